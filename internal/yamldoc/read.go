@@ -1,0 +1,155 @@
+// Package yamldoc reads the YAML that users write, and says where it is wrong: file, line, field path and cause.
+// Its own messages never quote a value, since any value may be a secret. Its errors are marked as bad input.
+package yamldoc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxBytes is the size of the largest input: some 30,000 manifests in one stream.
+const MaxBytes = 32 << 20
+
+// Document is one YAML document, or a part of one, and the file it came from.
+type Document struct {
+	File string
+	Root *yaml.Node // Never a yaml.DocumentNode. Comments and aliases are kept.
+}
+
+// ReadFile returns the documents of a file, as Parse does.
+func ReadFile(path string) ([]Document, error) {
+	text, err := FileText(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// FileText returns the content of a file, as Text does.
+func FileText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	defer file.Close()
+	return Text(path, file)
+}
+
+// Text reads at most MaxBytes of UTF-8 or UTF-16, and returns them as UTF-8 with no byte order mark and LF line ends.
+func Text(name string, r io.Reader) ([]byte, error) {
+	raw, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	if len(raw) > MaxBytes {
+		return nil, unreadable(name, fmt.Errorf("larger than the limit of %d MiB", MaxBytes>>20))
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n")) // Left by joining files with cat.
+	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), nil
+}
+
+func unreadable(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return Problems{{File: name, Cause: err.Error()}}.Err()
+}
+
+// Parse returns the documents of text that are not empty. With an error it returns those that came before the fault.
+func Parse(name string, text []byte) ([]Document, error) {
+	var documents []Document
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	aliases := newAliasBudget(len(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return documents, Problems{syntaxProblem(name, text, err)}.Err()
+		}
+		root := document.Content[0]
+		if alias := aliases.overspentAt(root); alias != nil {
+			cause := "aliases expand to far more than the file holds, or without end"
+			return documents, Problems{{File: name, Line: alias.Line, Cause: cause}}.Err()
+		}
+		if IsNull(root) {
+			continue
+		}
+		root.HeadComment = strings.TrimPrefix(document.HeadComment+"\n"+root.HeadComment, "\n")
+		root.FootComment = strings.Trim(root.FootComment+"\n"+document.FootComment, "\n")
+		documents = append(documents, Document{name, root})
+	}
+}
+
+var (
+	syntaxError   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+)
+
+func syntaxProblem(name string, text []byte, err error) Problem {
+	parts := syntaxError.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1]) // The parser leaves out line 1.
+	line, cause := max(line, 1), parts[2]
+	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil { // It may be an unquoted password.
+		before, _, _ := bytes.Cut(text, []byte("*"+anchor[1]))
+		line = 1 + bytes.Count(before, []byte("\n"))
+		cause = "an alias names no anchor; quote a value that begins with *"
+	}
+	if strings.Contains(cause, "cannot start any token") {
+		cause += "; indent with spaces, not tabs, and quote a value that begins with @, % or `"
+	}
+	return Problem{File: name, Line: line, Cause: "not valid YAML: " + cause}
+}
+
+// aliasBudget bounds what aliases add to a file, so that every walk that follows them stays linear in its size.
+type aliasBudget struct {
+	left  int
+	sizes map[*yaml.Node]int // Of each finished anchor, in bytes and nodes, with its own aliases expanded.
+}
+
+func newAliasBudget(fileSize int) *aliasBudget {
+	return &aliasBudget{left: 1<<20 + 8*fileSize, sizes: map[*yaml.Node]int{}}
+}
+
+// overspentAt returns the alias at which the budget runs out, or nil.
+func (b *aliasBudget) overspentAt(root *yaml.Node) *yaml.Node {
+	_, alias := b.measure(root)
+	return alias
+}
+
+func (b *aliasBudget) measure(node *yaml.Node) (size int, overspent *yaml.Node) {
+	if node.Kind == yaml.AliasNode {
+		size, finished := b.sizes[node.Alias] // An unfinished anchor contains this alias.
+		if b.left -= size; !finished || b.left < 0 {
+			return 0, node
+		}
+		return size, nil
+	}
+	size = 1 + len(node.Value)
+	for _, child := range node.Content {
+		childSize, overspent := b.measure(child)
+		if overspent != nil {
+			return 0, overspent
+		}
+		size += childSize
+	}
+	if node.Anchor != "" {
+		b.sizes[node] = size
+	}
+	return size, nil
+}
