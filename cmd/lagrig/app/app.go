@@ -9,6 +9,8 @@ func New() *cobra.Command {
 		Use:   "lagrig",
 		Short: "Prove that Kafka consumers will autoscale before production tests it",
 	}
-	root.AddCommand()
+	root.AddCommand(
+		newBrokerCommand(),
+	)
 	return root
 }
