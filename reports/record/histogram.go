@@ -34,9 +34,14 @@ func (h *Histogram) Add(seconds float64, n int64) { h.AddToBucket(BucketOf(secon
 
 // AddToBucket counts n records in one bucket.
 func (h *Histogram) AddToBucket(bucket int, n int64) {
-	if n == 0 {
-		return
+	if n != 0 {
+		h.cover(bucket)
+		h.Counts[bucket-h.First] += n
 	}
+}
+
+// cover extends Counts to hold bucket.
+func (h *Histogram) cover(bucket int) {
 	if len(h.Counts) == 0 {
 		h.First = bucket
 	}
@@ -46,13 +51,18 @@ func (h *Histogram) AddToBucket(bucket int, n int64) {
 	if missing := bucket - h.First + 1 - len(h.Counts); missing > 0 {
 		h.Counts = append(h.Counts, make([]int64, missing)...)
 	}
-	h.Counts[bucket-h.First] += n
 }
 
 // Merge adds the counts of other.
 func (h *Histogram) Merge(other Histogram) {
+	if len(other.Counts) == 0 {
+		return
+	}
+	h.cover(other.First)
+	h.cover(other.First + len(other.Counts) - 1)
+	counts := h.Counts[other.First-h.First:]
 	for i, n := range other.Counts {
-		h.AddToBucket(other.First+i, n)
+		counts[i] += n
 	}
 }
 

@@ -14,6 +14,10 @@ type Setup struct {
 	Clocks *Clocks       `json:"clocks"`
 	Faults []Fault       `json:"faults"`
 	Expect []Expectation `json:"expect"`
+	// Tolerance is the scenario's baseline.tolerance, by figure. A figure that is not in it has its default.
+	Tolerance map[string]Tolerance `json:"tolerance,omitempty"`
+	// Baseline is set if the run is gated against an earlier one.
+	Baseline *Baseline `json:"baseline,omitempty"`
 }
 
 // Topic is one topic and the load on it.

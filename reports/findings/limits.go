@@ -1,0 +1,147 @@
+package findings
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/lagrig/lagrig/reports/human"
+	"github.com/lagrig/lagrig/reports/record"
+)
+
+// partitionCap finds a load that needs more consumers than there are partitions, and replicas beyond that number.
+func partitionCap(s *study) *record.Finding {
+	partitions := len(s.Partitions)
+	w, length := s.longest(s.overloadsPartitions)
+	_, most := s.Replicas.Desired.Range(0, s.Seconds)
+	if length == 0 && (most.Count <= partitions || partitions == 0) {
+		return nil
+	}
+	finding := &record.Finding{
+		Message: fmt.Sprintf("There were more replicas than the %s, and the extra ones sat idle.", human.Count(partitions, "partition")),
+		From:    most.T, To: s.Seconds,
+	}
+	if fewer, ok := s.Replicas.Desired.First(most.T, s.Seconds, func(n int) bool { return n <= partitions }); ok {
+		finding.To = fewer.T
+	}
+	var evidence, advice []string
+	if length > 0 {
+		finding.From, finding.To = w.first.To, w.last.To
+		finding.Message = fmt.Sprintf("The load needs more consumers than its %s can feed, so more replicas cannot help.",
+			human.Count(partitions, "partition"))
+		each := s.capacity
+		if each == 0 {
+			each = w.total(w.served) / float64(partitions)
+		}
+		evidence = append(evidence, fmt.Sprintf("%s records/s arrived %s; a consumer on every partition processes %s.",
+			human.Number(w.total(w.arrivals)), human.Between(w.first.To, w.last.To), human.Number(each*float64(partitions))))
+		advice = append(advice, fmt.Sprintf("Use at least %s partitions, or make the consumer faster.",
+			human.Number(math.Ceil(w.total(w.arrivals)/each))))
+	}
+	if most.Count > partitions {
+		evidence = append(evidence, s.extraReplicas(most))
+		advice = append(advice, fmt.Sprintf("Keep maxReplicaCount at or below the partition count, now %d.", partitions))
+	}
+	finding.Evidence, finding.Advice = strings.Join(evidence, " "), strings.Join(advice, " ")
+	return finding
+}
+
+// overloadsPartitions reports whether most partitions lost ground, and would with a consumer each.
+func (s *study) overloadsPartitions(w window) bool {
+	if 2*w.count(w.losing) <= w.partitions() {
+		return false
+	}
+	if s.capacity > 0 {
+		return w.total(w.arrivals) > 1.02*s.capacity*float64(w.partitions())
+	}
+	served := w.total(w.served)
+	return w.group != nil && w.group.Members >= w.partitions() && served > 0 && w.total(w.arrivals) > 1.25*served
+}
+
+func (s *study) extraReplicas(most record.Step) string {
+	text := fmt.Sprintf("At %s the desired count was %d", human.Seconds(most.T), most.Count)
+	if most.Count == len(s.Partitions)+1 && s.scalesOnLag() && most.Count > s.Setup.Scaling.MinReplicas {
+		return text + ": the one extra replica that KEDA's rules can leak, since its partition cap rounds down and " +
+			"the HPA rounds up. It got no partition."
+	}
+	return text + ", and a partition has only one reader."
+}
+
+func (s *study) scalesOnLag() bool { return s.Autoscaler == "lag" || s.Autoscaler == "keda" }
+
+// maxReplicas finds a load that some count keeps up with, but none that is allowed.
+func maxReplicas(s *study) *record.Finding {
+	limit := s.Setup.Scaling.MaxReplicas
+	if limit == 0 || s.Autoscaler == "none" {
+		return nil
+	}
+	var first, last record.Span
+	var held float64
+	needed := 0
+	for _, span := range record.Spans(s.Replicas.Needed, s.Replicas.Desired, s.Seconds) {
+		if span.A > limit && span.B >= limit {
+			if held == 0 {
+				first = span
+			}
+			last, held, needed = span, held+span.To-span.From, max(needed, span.A)
+		}
+	}
+	if held < s.Setup.Consumer.CatchUpSeconds() {
+		return nil
+	}
+	return &record.Finding{
+		Message: fmt.Sprintf("The load needs %s, but the maximum is %d.", human.Count(needed, "replica"), limit),
+		Evidence: fmt.Sprintf("The count was held at the maximum for %s while more were needed, first at %s.",
+			human.Seconds(held), human.Seconds(first.From)),
+		Advice: fmt.Sprintf("Raise maxReplicaCount to at least %d, or make the consumer faster.", needed),
+		From:   first.From, To: last.To,
+	}
+}
+
+// downstreamLimit finds several consumers that all have a backlog, and together process far less than each could.
+// Where a consumer's speed is not known, the fastest that any was seen to work off a backlog stands for it.
+func downstreamLimit(s *study) *record.Finding {
+	each := s.capacity
+	for _, w := range s.windows {
+		if working := s.working(w); s.capacity == 0 && working > 0 {
+			each = max(each, w.total(w.served)/float64(working))
+		}
+	}
+	share := 0.75
+	if s.capacity == 0 {
+		share = 0.5 // The highest of many noisy readings is too high.
+	}
+	w, length := s.longest(func(w window) bool {
+		working := s.working(w)
+		return working >= 2 && w.total(w.served) < share*each*float64(working)
+	})
+	if length < 2 {
+		return nil
+	}
+	working := s.working(w)
+	return &record.Finding{
+		Message: "Throughput does not grow with replicas: something that they share, such as a database, sets the pace.",
+		Evidence: fmt.Sprintf("%s with a backlog processed %s records/s together %s. One alone processes %s, so they could do %s.",
+			human.Count(working, "consumer"), human.Number(w.total(w.served)), human.Between(w.first.To, w.last.To),
+			human.Number(each), human.Number(each*float64(working))),
+		Advice: "Find what the consumers wait for. Until that is faster, a lower maxReplicaCount does the same work for less.",
+		From:   w.first.To, To: w.last.To,
+	}
+}
+
+// working counts the group members that were working off a backlog for the whole window.
+func (s *study) working(w window) int {
+	members := 0
+	var backlogged map[int]int // by replica
+	for p := range w.partitions() {
+		if owner := w.owner(p); owner != record.NoOwner && w.behind(p) && w.served(p) > 0 {
+			if backlogged == nil {
+				backlogged = map[int]int{}
+			}
+			if backlogged[owner]++; backlogged[owner] <= s.threads() {
+				members++
+			}
+		}
+	}
+	return members
+}

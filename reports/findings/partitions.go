@@ -1,0 +1,145 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/lagrig/lagrig/reports/human"
+	"github.com/lagrig/lagrig/reports/record"
+)
+
+// hotPartition finds a partition that gets at least twice its share, and more than one consumer can process.
+func hotPartition(s *study) *record.Finding {
+	var worst *record.Finding
+	var worstRate float64
+	for p := range s.Partitions {
+		capacity := s.capacity
+		if capacity == 0 {
+			capacity = s.bestServed(p)
+		}
+		w, length := s.longest(func(w window) bool {
+			return p < w.partitions() && capacity > 0 && w.arrivals(p) > 1.05*capacity && w.losing(p) &&
+				w.arrivals(p) >= 2*s.siblingArrivals(w, p)
+		})
+		if length == 0 || w.arrivals(p) <= worstRate {
+			continue
+		}
+		worstRate, worst = w.arrivals(p), &record.Finding{
+			Message: human.Capital(s.name(p)) + " gets more records than one consumer can process, so more replicas cannot help.",
+			Evidence: fmt.Sprintf("It received %s records/s %s, against %s on the topic's other partitions. "+
+				"One consumer processes %s records/s. Its lag reached %s.",
+				human.Number(w.arrivals(p)), human.Between(w.first.To, w.last.To), human.Number(s.siblingArrivals(w, p)),
+				human.Number(capacity), human.Number(offsets(w.last, p).Lag())),
+			Advice: "Spread the keys more evenly, or make the consumer faster. " +
+				`limitToPartitionsWithLag: "true" saves the idle replicas, but does not cure the lag.`,
+			From: w.first.To, To: w.last.To,
+		}
+	}
+	return worst
+}
+
+// bestServed returns the highest rate at which a partition was ever committed.
+func (s *study) bestServed(p int) float64 {
+	best := 0.0
+	for _, w := range s.windows {
+		if p < w.partitions() {
+			best = max(best, w.served(p))
+		}
+	}
+	return best
+}
+
+// siblingArrivals returns the mean rate of the other partitions of p's topic or, if there are none, p's own.
+func (s *study) siblingArrivals(w window, p int) float64 {
+	sum, siblings := 0.0, 0.0
+	for other := range w.partitions() {
+		if other != p && s.Partitions[other].Topic == s.Partitions[p].Topic {
+			sum, siblings = sum+w.arrivals(other), siblings+1
+		}
+	}
+	if siblings == 0 {
+		return w.arrivals(p)
+	}
+	return sum / siblings
+}
+
+// stuckPartition finds a partition whose commit stands still although its owner has nothing else to catch up on.
+func stuckPartition(s *study) *record.Finding {
+	if !s.everCommitted() {
+		return nil
+	}
+	var worst window
+	var worstPartition, worstLength, stuck int
+	for p := range s.Partitions {
+		w, length := s.longest(func(w window) bool { return w.frozen(p) && offsets(w.last, p).Lag() > 1 && !w.busy(w.owner(p)) })
+		if length < 3 {
+			continue
+		}
+		if stuck++; length > worstLength {
+			worst, worstPartition, worstLength = w, p, length
+		}
+	}
+	if stuck == 0 {
+		return nil
+	}
+	name, last := human.Capital(s.name(worstPartition)), offsets(worst.last, worstPartition)
+	finding := &record.Finding{
+		Message: name + " is stuck: it has a consumer and records to read, but its committed offset does not move.",
+		Evidence: fmt.Sprintf("It stayed at offset %s %s, while its lag reached %s.",
+			human.Number(max(last.Committed, last.Start)), human.Between(worst.first.To, worst.last.To), human.Number(last.Lag())),
+		Advice: "Look at the record at that offset, and send records that keep failing to a dead-letter topic. " +
+			`excludePersistentLag: "true" stops the lag from adding replicas, but does not get it processed.`,
+		From: worst.first.To, To: worst.last.To,
+	}
+	if stuck > 1 {
+		finding.Evidence += fmt.Sprintf(" In all, %d partitions stood still like that.", stuck)
+	}
+	return finding
+}
+
+// frozen reports whether a partition had an owner and lag for the whole window, and no commit.
+func (w window) frozen(p int) bool {
+	return p < w.partitions() && w.owner(p) != record.NoOwner && w.behind(p) && w.served(p) == 0
+}
+
+// busy reports whether a replica was working off a backlog, which may well keep it from its other partitions.
+func (w window) busy(replica int) bool {
+	return w.count(func(p int) bool { return w.owner(p) == replica && w.behind(p) && w.served(p) > 0 }) > 0
+}
+
+func (s *study) everCommitted() bool {
+	if len(s.Intervals) == 0 {
+		return false
+	}
+	first, last := &s.Intervals[0], &s.Intervals[len(s.Intervals)-1]
+	for p, committed := range last.Committed {
+		if committed > 0 && (p >= len(first.Committed) || committed > first.Committed[p]) {
+			return true
+		}
+	}
+	return false
+}
+
+// neverCommits finds a group that holds partitions with records on them for three usual commit intervals, in vain.
+func neverCommits(s *study) *record.Finding {
+	const patience = 15
+	if s.everCommitted() || s.Ledger.Consumed == 0 && !s.Setup.Consumer.Own {
+		return nil
+	}
+	var from, held float64
+	for i := 1; i < len(s.Timeline); i++ {
+		if before := &s.Timeline[i-1]; before.Assigned > 0 && before.Lag > int64(len(s.Partitions)) {
+			from, held = cmp.Or(from, before.T), held+s.Timeline[i].T-before.T
+		}
+	}
+	if held-s.Setup.OutageSeconds(from, s.Seconds) < patience {
+		return nil
+	}
+	return &record.Finding{
+		Message: "The group never commits, so its lag only grows and the autoscaler cannot see the work being done.",
+		Evidence: fmt.Sprintf("Replicas held partitions with lag for %s, and no committed offset moved. The lag ended at %s.",
+			human.Seconds(held), human.Number(s.Timeline[len(s.Timeline)-1].Lag)),
+		Advice: "Commit offsets every few seconds, under the group that the trigger names.",
+		From:   from, To: s.Seconds,
+	}
+}

@@ -1,0 +1,106 @@
+package expect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lagrig/lagrig/reports/figures"
+	"github.com/lagrig/lagrig/reports/findings"
+	"github.com/lagrig/lagrig/reports/human"
+	"github.com/lagrig/lagrig/reports/record"
+)
+
+// Judge replaces the run's Judgement with one drawn from its Setup and Evidence alone.
+func Judge(run *record.Run) {
+	run.Judgement = record.Judgement{
+		Summary:      figures.Summary(run),
+		ScaleUps:     figures.ScaleUps(run),
+		Elasticity:   figures.Elasticity(run),
+		Expectations: []record.Outcome{},
+	}
+	run.Findings = findings.Find(run)
+	expectations := run.Setup.Expect
+	if run.Setup.Baseline != nil {
+		expectations = slices.Concat(expectations, run.Setup.Baseline.Limits)
+	}
+	for _, expectation := range expectations {
+		run.Expectations = append(run.Expectations, check(run, expectation))
+	}
+
+	if doubt, missed := doubt(run), run.Missed(); doubt != "" {
+		run.Verdict, run.Cause = record.Inconclusive, doubt
+	} else if len(missed) > 0 {
+		run.Verdict, run.Cause = record.Failed, whyFailed(run, missed[0])
+	} else {
+		run.Verdict, run.Cause = record.Passed, whyPassed(run)
+	}
+}
+
+func whyPassed(run *record.Run) string {
+	text := fmt.Sprintf("All %d expectations held", len(run.Expectations))
+	if len(run.Expectations) == 1 {
+		text = "The expectation held"
+	}
+	if latency := run.Summary.TimeToCapacitySeconds; latency != nil && *latency > 0 {
+		text += ": capacity caught up with the load within " + human.Seconds(*latency)
+	} else if latency != nil {
+		text += ": there were always enough replicas"
+	}
+	return text + "."
+}
+
+// whyFailed gives the first miss, and what most likely lies behind it.
+func whyFailed(run *record.Run, miss record.Outcome) string {
+	joint := "; measured "
+	if miss.Measured == nil || miss.By > 0 {
+		joint = "; "
+	}
+	return strings.TrimSpace("Expected " + miss.Limit + joint + miss.Observed + ". " + explain(run, miss))
+}
+
+// explain picks a finding that could cause the miss or else, if replicas came too late, the stage that held them up.
+func explain(run *record.Run, miss record.Outcome) string {
+	var rules []string
+	excess := miss.Max != nil && miss.Measured != nil && *miss.Measured > *miss.Max
+	switch miss.Kind {
+	case "lost", "duplicates", "produced", "idealReplicaSeconds":
+		return ""
+	case "reversals", "rebalances":
+		rules = []string{findings.Flapping}
+	case record.ExpectZero, record.ExpectReplicas, "peakReplicas", "finalReplicas", "replicaSeconds":
+		if excess || miss.Kind == record.ExpectZero {
+			rules = findings.Costly
+		}
+	}
+	slow := rules == nil
+	if slow {
+		rules = findings.Slowing
+	}
+	for _, finding := range run.Findings {
+		if slices.Contains(rules, finding.Rule) {
+			return finding.Message
+		}
+	}
+	when := *cmp.Or(miss.When, &run.Seconds)
+	begun := slices.DeleteFunc(slices.Clone(run.ScaleUps), func(s record.ScaleUp) bool { return s.T > when })
+	if longest := figures.Longest(begun); slow && longest != nil && len(run.Replicas.Needed) > 0 {
+		return slowestStage(run, longest)
+	}
+	return ""
+}
+
+func slowestStage(run *record.Run, scaleUp *record.ScaleUp) string {
+	if len(scaleUp.Stages) == 0 {
+		_, most := run.Replicas.Desired.Range(scaleUp.T, scaleUp.T+scaleUp.ShortSeconds)
+		return fmt.Sprintf("The load needed %s, and the autoscaler asked for at most %d.",
+			human.Count(scaleUp.To, "replica"), most.Count)
+	}
+	slowest := slices.MaxFunc(scaleUp.Stages, func(a, b record.Stage) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	if slowest.Seconds == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Going from %d to %s, the longest part was %s %s.",
+		scaleUp.From, human.Count(scaleUp.To, "replica"), human.Seconds(slowest.Seconds), human.Stage(slowest.Until))
+}
