@@ -11,6 +11,7 @@ func New() *cobra.Command {
 	}
 	root.AddCommand(
 		newBrokerCommand(),
+		newKindCommand(),
 	)
 	return root
 }

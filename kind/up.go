@@ -1,0 +1,192 @@
+package kind
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/google/renameio/v2"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/lagrig/lagrig/internal/kraft"
+	"github.com/lagrig/lagrig/kind/internal/cache"
+	"github.com/lagrig/lagrig/kind/kafka"
+	"github.com/lagrig/lagrig/kind/kube"
+	"github.com/lagrig/lagrig/kind/node"
+	"github.com/lagrig/lagrig/kind/recipe"
+)
+
+const (
+	// kafkaNamespace holds the broker that all runs share.
+	kafkaNamespace = "lagrig-kafka"
+	// infoPath is in the node. It is written last, so a cluster without it was never finished.
+	infoPath = "/kind/lagrig.json"
+)
+
+// kafkaPorts are the node ports that this machine can reach: the shared broker's, then those for private ones.
+var kafkaPorts = []int32{30092, 30093, 30094, 30095, 30096}
+
+// Up returns the cluster once Kubernetes, DNS and Kafka are ready. It reuses a running cluster, and replaces one of
+// its own that has stopped or was left half made.
+func Up(ctx context.Context, options Options) (*Cluster, error) {
+	c, err := named(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	err = c.locked(ctx, "cluster", func() error {
+		exists, err := c.node.Exists(ctx)
+		if err != nil {
+			return err
+		}
+		if exists {
+			finished, err := c.readInfo(ctx)
+			if err != nil {
+				return err
+			}
+			if finished {
+				return c.machine.log.Run("reuse cluster "+c.Name(), func() error { return c.reuse(ctx) })
+			}
+			if err := c.machine.log.Run("delete stopped or unfinished cluster "+c.Name(), func() error { return c.node.Delete(ctx) }); err != nil {
+				return err
+			}
+		}
+		return c.create(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Down deletes the cluster and its kubeconfig. It is no error if there is none.
+func Down(ctx context.Context, options Options) error {
+	c, err := named(ctx, options)
+	if err != nil {
+		return err
+	}
+	return c.Delete(ctx)
+}
+
+// Delete deletes the cluster and its kubeconfig, even if other processes are using it.
+func (c *Cluster) Delete(ctx context.Context) error {
+	return c.locked(ctx, "cluster", func() error {
+		return c.machine.log.Run("delete cluster "+c.Name(), func() error {
+			if err := c.node.Delete(ctx); err != nil {
+				return err
+			}
+			if err := os.Remove(c.Kubeconfig); !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			return nil
+		})
+	})
+}
+
+// named returns a cluster that is not connected, and may not exist.
+func named(ctx context.Context, options Options) (*Cluster, error) {
+	m, err := connect(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	kubeconfig, err := m.Kubeconfig()
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{Kubeconfig: kubeconfig, machine: m, node: node.New(m.engine, m.Name)}, nil
+}
+
+// locked keeps other processes from doing the same to this cluster meanwhile.
+func (c *Cluster) locked(ctx context.Context, what string, work func() error) error {
+	return cache.Locked(ctx, c.machine.log, c.Name()+"-"+what, work)
+}
+
+// readInfo reports whether the cluster is running and was finished. If it cannot tell, that is an error: deleting
+// a cluster on a doubt would end the runs of others.
+func (c *Cluster) readInfo(ctx context.Context) (finished bool, err error) {
+	text, err := c.node.Run(ctx, nil, "sh", "-c", `[ ! -e "$1" ] || cat "$1"`, "sh", infoPath)
+	if err != nil {
+		if running, stateErr := c.node.Running(ctx); running || stateErr != nil {
+			return false, fmt.Errorf("%w\nif the cluster stays unreachable, run 'lagrig kind down'", errors.Join(err, stateErr))
+		}
+		return false, nil
+	}
+	return json.Unmarshal([]byte(text), &c.Info) == nil, nil
+}
+
+func (c *Cluster) reuse(ctx context.Context) error {
+	if err := c.attach(ctx); err != nil {
+		return err
+	}
+	if err := errors.Join(c.waitForKubernetes(ctx), c.Kafka.WaitReady(ctx)); err != nil {
+		return fmt.Errorf("%w\nrun 'lagrig kind down' to start afresh", err)
+	}
+	return nil
+}
+
+func (c *Cluster) create(ctx context.Context) error {
+	m := c.machine
+	nodeImage, err := m.engineImage(ctx, nodeSource)
+	if err != nil {
+		return err
+	}
+	c.Info = Info{
+		Engine: string(m.engine), Kubernetes: recipe.KubernetesVersion, Kafka: kraft.Version,
+		InitialRebalanceDelay: kafka.InitialRebalanceDelay,
+		NodeImage:             nodeImage, EnforcesNetworkPolicy: nodeImage == nodeSource.alias,
+	}
+	if err := m.log.Run("create cluster "+c.Name(), func() error { return c.node.Create(ctx, nodeImage, kafkaPorts) }); err != nil {
+		return err
+	}
+	if c.Info.KafkaImage, err = c.loadKafka(ctx); err != nil {
+		return err
+	}
+	if err := c.attach(ctx); err != nil {
+		return err
+	}
+	err = m.log.Run("start Kafka "+kraft.Version, func() error {
+		if err := c.Apply(ctx, "", kube.Ref("v1", "Namespace", "", kafkaNamespace)); err != nil {
+			return err
+		}
+		if err := c.Kafka.Start(ctx); err != nil {
+			return err
+		}
+		return c.waitForKubernetes(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	info, err := json.Marshal(c.Info)
+	if err != nil {
+		return err
+	}
+	_, err = c.node.Run(ctx, info, "tee", infoPath)
+	return err
+}
+
+// attach connects to a running node, and writes the kubeconfig.
+func (c *Cluster) attach(ctx context.Context) error {
+	kubeconfig, err := c.node.Kubeconfig()
+	if err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(c.Kubeconfig, kubeconfig, 0o600); err != nil {
+		return err
+	}
+	config, err := clientcmd.RESTConfigFromKubeConfig(kubeconfig)
+	if err != nil {
+		return err
+	}
+	if c.Client, err = kube.New(config); err != nil {
+		return err
+	}
+	c.Kafka, err = c.broker(ctx, kafkaNamespace, kafkaPorts[0])
+	return err
+}
+
+// waitForKubernetes stands in for kind's own wait, which only warns when it times out.
+func (c *Cluster) waitForKubernetes(ctx context.Context) error {
+	return c.WaitReady(ctx, kube.Ref("v1", "Node", "", c.node.Name()), kube.Ref("apps/v1", "Deployment", "kube-system", "coredns"))
+}
