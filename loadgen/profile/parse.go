@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/lagrig/lagrig/internal/textfile"
 	"github.com/lagrig/lagrig/loadgen/internal/quantity"
+	"github.com/lagrig/lagrig/loadgen/trace"
 )
 
 // These limits are far above real use, and keep every time and count well within 64 bits.
@@ -26,6 +27,9 @@ type Options struct {
 	Speed float64
 	// Scale multiplies every rate. Zero means 1.
 	Scale float64
+	// Series and Gaps settle what a trace leaves open, as in [trace.Options].
+	Series string
+	Gaps   trace.Fill
 }
 
 // Parse reads a profile:
@@ -60,12 +64,31 @@ func parse(text string, opts Options) (Profile, error) {
 		return Profile{}, errors.New("no rate is given; try 500, 0:5s,800:30s or 100..2000:1m")
 	case strings.EqualFold(text, "max"):
 		return Profile{unpaced: true}, nil
+	case text[0] == '@':
+		return parseTrace(text[1:], opts)
 	case name == "sine":
 		return parseSine(arguments)
 	case name == "burst":
 		return parseBurst(arguments)
 	}
 	return parseSteps(text)
+}
+
+func parseTrace(path string, opts Options) (Profile, error) {
+	points, err := trace.Read(textfile.Path(opts.Dir, path), trace.Options{Series: opts.Series, Gaps: opts.Gaps})
+	if err != nil {
+		return Profile{}, err
+	}
+	var p Profile
+	for i, to := range points[1:] {
+		if from := points[i]; to.At > from.At { // Two rows at one time are a step.
+			p.pieces = append(p.pieces, Piece{Start: from.At, End: to.At, From: from.Rate, To: to.Rate})
+		}
+	}
+	if p.last().End > maxDuration {
+		return Profile{}, errTooLong
+	}
+	return p, nil
 }
 
 func parseSteps(text string) (Profile, error) {
@@ -135,75 +158,6 @@ func parseDuration(text string) (time.Duration, error) {
 		return 0, errTooLong
 	}
 	return duration, nil
-}
-
-func parseSine(text string) (Profile, error) {
-	a := parseArguments(text, "sine:min=100,max=900,period=1m", "min", "max", "period")
-	low, high, period := a.rate("min"), a.rate("max"), a.duration("period")
-	if a.err == nil && low > high {
-		a.err = errors.New("sine: min is above max")
-	}
-	return Profile{repeats: true, pieces: []Piece{
-		{End: period / 2, From: low, To: high, eased: true},
-		{Start: period / 2, End: period, From: high, To: low, eased: true},
-	}}, a.err
-}
-
-func parseBurst(text string) (Profile, error) {
-	a := parseArguments(text, "burst:base=50,peak=2k,every=1m,for=10s", "base", "peak", "every", "for")
-	base, peak, every, length := a.rate("base"), a.rate("peak"), a.duration("every"), a.duration("for")
-	if a.err == nil && length >= every {
-		a.err = errors.New("burst: for must be shorter than every")
-	}
-	return Profile{repeats: true, pieces: []Piece{
-		{End: every - length, From: base, To: base},
-		{Start: every - length, End: every, From: peak, To: peak},
-	}}, a.err
-}
-
-// arguments are a shape's NAME=VALUE pairs, with the first error met in reading them.
-type arguments struct {
-	values  map[string]string
-	example string
-	err     error
-}
-
-func parseArguments(text, example string, names ...string) *arguments {
-	a := &arguments{values: map[string]string{}, example: example}
-	for pair := range strings.SplitSeq(text, ",") {
-		name, value, _ := strings.Cut(pair, "=")
-		name = strings.ToLower(strings.TrimSpace(name))
-		if _, twice := a.values[name]; twice {
-			a.note(name, errors.New("is given twice"))
-		} else if name != "" && !slices.Contains(names, name) {
-			a.note(name, fmt.Errorf("is not one of %s", strings.Join(names, ", ")))
-		}
-		a.values[name] = value
-	}
-	for _, name := range names {
-		if a.values[name] == "" {
-			a.note(name, errors.New("is missing"))
-		}
-	}
-	return a
-}
-
-func (a *arguments) note(name string, err error) {
-	if a.err == nil && err != nil {
-		a.err = fmt.Errorf("%s: %w (the form is %s)", name, err, a.example)
-	}
-}
-
-func (a *arguments) rate(name string) float64 {
-	rate, err := parseRate(a.values[name])
-	a.note(name, err)
-	return rate
-}
-
-func (a *arguments) duration(name string) time.Duration {
-	duration, err := parseDuration(a.values[name])
-	a.note(name, err)
-	return duration
 }
 
 func (p *Profile) rescale(speed, scale float64) error {

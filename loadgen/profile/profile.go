@@ -75,11 +75,14 @@ func (p Profile) Due(t time.Duration) int64 {
 }
 
 // TimeOf returns when record n is scheduled, or [Forever] if the profile holds no such record.
-func (p Profile) TimeOf(n int64) time.Duration {
+func (p Profile) TimeOf(n int64) time.Duration { return p.TimeOfArea(float64(n)) }
+
+// TimeOfArea returns when the integral starts to exceed area, or [Forever] if it never does.
+func (p Profile) TimeOfArea(area float64) time.Duration {
 	if p.unpaced {
 		return 0
 	}
-	area, whole := float64(n), p.last()
+	whole := p.last()
 	var offset time.Duration
 	if p.repeats && whole.after > 0 {
 		cycles := math.Floor(snap(area / whole.after))

@@ -1,0 +1,110 @@
+package loadgen
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/lagrig/lagrig/loadgen/timetable"
+)
+
+// Defaults of a [Producer].
+const (
+	DefaultLinger          = 5 * time.Millisecond
+	DefaultDeliveryTimeout = time.Minute
+	DefaultBufferBytes     = 16 << 20
+	// DefaultRequestBytes is just under what Kafka (1,048,588) and Event Hubs (1,046,528) take.
+	DefaultRequestBytes = 1_040_000
+)
+
+// Config says where a load goes, and for how long.
+type Config struct {
+	// Client holds the options that reach the cluster: seeds, TLS and SASL.
+	Client []kgo.Opt
+	Topic  string
+	// CreatePartitions, if above zero, creates a missing topic with that many partitions.
+	CreatePartitions int32
+	// Seed decides keys, values and Poisson arrivals.
+	Seed uint64
+	// Duration and Count each end the run before its profile does. Zero is no limit. Count is for all shards together.
+	Duration time.Duration
+	Count    int64
+	Shard    timetable.Shard
+	// MaxBehind is how far acknowledgements may trail the timetable before the run counts as having missed its rate.
+	// It is also how long sending goes on after the timetable's end. Zero is no limit.
+	MaxBehind time.Duration
+	Producer  Producer
+}
+
+// Timetable returns when the load's records leave under this configuration.
+func (c Config) Timetable(load *Load) timetable.Timetable {
+	return timetable.Timetable{Profile: load.Profile, Duration: c.Duration, Count: c.Count, Shard: c.Shard, Poisson: load.Poisson, Seed: c.Seed}
+}
+
+// Acks says who must have a record before it counts as acknowledged.
+type Acks int
+
+const (
+	// AcksAll waits for all in-sync replicas.
+	AcksAll Acks = iota
+	// AcksLeader waits for the leader.
+	AcksLeader
+	// AcksNone waits only until the record is written to the socket.
+	AcksNone
+)
+
+// Producer tunes the Kafka producer. The zero value is idempotent with acks from all replicas, as Java's is.
+type Producer struct {
+	// Acks other than AcksAll turn idempotence off.
+	Acks          Acks
+	NoIdempotence bool
+	// Linger is how long a batch waits for more records. Nil means 5 ms.
+	Linger *time.Duration
+	// DeliveryTimeout is how long after its scheduled time a record is given up. Zero means a minute.
+	DeliveryTimeout time.Duration
+	// BufferBytes bounds the memory of records that await acknowledgement. Zero means 16 MiB.
+	BufferBytes int
+	// RequestBytes bounds a produce request. Zero means 1,040,000, or what the longest record needs.
+	RequestBytes int
+}
+
+func (p Producer) deliveryTimeout() time.Duration {
+	return cmp.Or(p.DeliveryTimeout, DefaultDeliveryTimeout)
+}
+
+func (p Producer) options(load *Load, sizes Sizes) []kgo.Opt {
+	// The room beside the longest record is for its framing, and for base64 in an envelope.
+	request := int32(cmp.Or(p.RequestBytes, max(DefaultRequestBytes, sizes.longest+sizes.longest/2+4096)))
+	opts := []kgo.Opt{
+		kgo.ProducerBatchCompression(load.codec),
+		kgo.RecordPartitioner(partitioner(load)),
+		kgo.ProducerLinger(*cmp.Or(p.Linger, new(DefaultLinger))),
+		kgo.RecordDeliveryTimeout(p.deliveryTimeout()),
+		kgo.BrokerMaxWriteBytes(request),
+		kgo.ProducerBatchMaxBytes(request),
+		kgo.RequiredAcks([]kgo.Acks{AcksAll: kgo.AllISRAcks(), AcksLeader: kgo.LeaderAck(), AcksNone: kgo.NoAck()}[p.Acks]),
+		// The defaults of 5 s each would add that much to a stall after the broker is back.
+		kgo.MetadataMinAge(250 * time.Millisecond),
+		kgo.RetryBackoffFn(func(tries int) time.Duration {
+			return min(time.Duration(tries)*50*time.Millisecond, 500*time.Millisecond)
+		}),
+		kgo.DisableClientMetrics(),
+	}
+	if p.NoIdempotence || p.Acks != AcksAll {
+		// Five requests in flight, as with idempotence and as in Java. franz-go would allow one.
+		opts = append(opts, kgo.DisableIdempotentWrite(), kgo.MaxProduceRequestsInflightPerBroker(5))
+	}
+	return opts
+}
+
+// partitioner hashes keys as Java does, and deals records without keys out one at a time. The clients' own default
+// sticks to a partition for many kilobytes, which at low rates fakes a hot partition.
+func partitioner(load *Load) kgo.Partitioner {
+	if !load.Keys.Keyed() {
+		return kgo.RoundRobinPartitioner()
+	}
+	return kgo.BasicConsistentPartitioner(func(topic string) func(*kgo.Record, int) int {
+		return kgo.StickyKeyPartitioner(nil).ForTopic(topic).Partition
+	})
+}
