@@ -11,6 +11,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/lagrig/lagrig/internal/exit"
 )
 
 // Heartbeat is the time between a member's heartbeats, and so the longest that it takes to notice a rebalance.
@@ -56,6 +58,9 @@ type Worker struct {
 // Run consumes until stop is done. It then finishes the records in hand, commits and leaves the group. The end of
 // ctx is a kill: Run returns with nothing more reported or committed, and the group has to time the members out.
 func (w *Worker) Run(ctx, stop context.Context) error {
+	if w.Group == "" || len(w.Topics) == 0 || w.HarnessTopic == "" || min(w.WorkTime, w.CommitInterval) <= 0 || w.Threads < 1 {
+		return exit.BadInput.Errorf("a worker needs a group, a topic, a harness topic, a work time, a commit interval and a thread")
+	}
 	if !sleep(stop, w.Startup) {
 		return nil
 	}

@@ -1,0 +1,57 @@
+package scenarios
+
+import (
+	"context"
+	"time"
+
+	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/reports/record"
+	"github.com/lagrig/lagrig/scenarios/expect"
+	"github.com/lagrig/lagrig/scenarios/recorder"
+)
+
+// Environment is a place where plans are played: a broker, replicas and an autoscaler, real or modelled.
+type Environment interface {
+	// Name is one of Envs.
+	Name() string
+	// Check names anything in the plan that this environment cannot produce. It starts nothing.
+	Check(plan *Plan) error
+	// Play runs the plan, tells rec what happens, and removes what it created. If ctx ends or something breaks, it
+	// closes the record as far as it got and returns the cause. Several plans may be played at once.
+	Play(ctx context.Context, plan *Plan, rec *recorder.Recorder) error
+}
+
+// Run plays the plan and judges it. onSample, which may be nil, follows its progress.
+//
+// A missed expectation is a verdict, not an error. An error means that the run was interrupted or that the
+// environment failed. The record is then inconclusive, or nil if the load had not yet started.
+func (p *Plan) Run(ctx context.Context, onSample func(record.Sample)) (*record.Run, error) {
+	rec := recorder.New(recorder.Options{
+		Seconds:    p.Duration.Seconds(),
+		Partitions: p.Partitions(),
+		Offered:    func(t float64) float64 { return p.Offered(time.Duration(t * float64(time.Second))) },
+		Needed:     p.Needed,
+		OnSample:   onSample,
+	})
+	err := p.Environment.Play(ctx, p, rec)
+	run := &record.Run{
+		FormatVersion: record.FormatVersion,
+		Scenario:      p.Name,
+		Env:           p.Environment.Name(),
+		Autoscaler:    p.Autoscaler,
+		Seed:          p.Seed,
+		Setup:         p.setup(),
+		Evidence:      rec.Evidence(),
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		run.CutShort, err = "interrupted", exit.Interrupted.Errorf("%s: %w", p.Name, ctx.Err())
+	case err != nil:
+		run.CutShort, err = err.Error(), exit.Environment.Errorf("%s: %w", p.Name, err)
+	}
+	if err != nil && len(run.Timeline) == 0 {
+		return nil, err
+	}
+	expect.Judge(run)
+	return run, err
+}

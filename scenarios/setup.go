@@ -1,0 +1,65 @@
+package scenarios
+
+import (
+	"cmp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/lagrig/lagrig/reports/record"
+)
+
+// setup describes the plan in the record's own types.
+func (p *Plan) setup() record.Setup {
+	setup := record.Setup{
+		Command: p.command,
+		Seconds: p.Duration.Seconds(),
+		Consumer: record.Consumer{
+			WorkTimeSeconds:       p.Consumer.WorkTime.Seconds(),
+			Threads:               p.Consumer.Threads,
+			StartupSeconds:        p.Consumer.Startup.Seconds(),
+			CommitIntervalSeconds: p.Consumer.CommitInterval.Seconds(),
+			SharedLimit:           p.Consumer.SharedLimit,
+		},
+		Initial: record.Initial{Replicas: p.Replicas, Committed: p.Committed},
+		Scaling: p.scaling(),
+		Expect:  p.Expect,
+	}
+	if p.Autoscaler == Lag || p.Autoscaler == Rate {
+		setup.Clocks = new(p.Clocks)
+	}
+	for _, topic := range p.Topics {
+		setup.Initial.Backlog += topic.Backlog
+		setup.Topics = append(setup.Topics, record.Topic{
+			Name:             topic.Name,
+			Partitions:       topic.Partitions,
+			RetentionSeconds: topic.Retention.Seconds(),
+			Rate:             topic.Profile.String(),
+			Keys:             cmp.Or(topic.Spec.Keys, "none"),
+		})
+	}
+	for _, fault := range p.Faults {
+		setup.Faults = append(setup.Faults, record.Fault{
+			T: fault.At.Seconds(), Seconds: fault.For.Seconds(), Kind: string(fault.Kind()), Description: fault.String(),
+		})
+	}
+	return setup
+}
+
+func (p *Plan) scaling() record.Scaling {
+	if p.Settings == nil {
+		return record.Scaling{Requested: p.Requested, MinReplicas: p.Replicas, MaxReplicas: p.Replicas}
+	}
+	var manifest strings.Builder
+	encoder := yaml.NewEncoder(&manifest)
+	encoder.SetIndent(2)
+	_ = encoder.Encode(p.Object) // Plain structs, into memory.
+	return record.Scaling{
+		Requested:      p.Requested,
+		MinReplicas:    p.Settings.Min,
+		MaxReplicas:    p.Settings.Max,
+		PollingSeconds: p.Settings.PollingInterval.Seconds(),
+		SyncSeconds:    p.Settings.SyncPeriod.Seconds(),
+		Manifest:       manifest.String(),
+	}
+}
