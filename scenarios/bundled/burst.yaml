@@ -34,6 +34,6 @@ expect:
   - replicas: {from: 0s, to: 5s, max: 0}
   - reaches: {replicas: 6, by: 35s} # The HPA looks every 15s, so it may not see the burst until 22s.
   - timeToCapacitySeconds: {max: 30}
-  - drain: {by: 65s}
+  - drained: {by: 65s}
   - zero: {by: 78s}
   - lost: {max: 0}

@@ -16,8 +16,6 @@ import (
 // load is a generator for each topic.
 type load struct {
 	generators []*loadgen.Generator
-	// backlog is the number of records that were sent, and acknowledged, before the start.
-	backlog int64
 }
 
 // prepareLoad sends the initial backlog, and connects the generators that will send the profiles.
@@ -36,7 +34,7 @@ func (s *Session) prepareLoad(ctx context.Context) (*load, error) {
 		if err == nil {
 			var generator *loadgen.Generator
 			if generator, err = loadgen.Connect(ctx, topic.Load, config); err == nil {
-				l.generators, l.backlog = append(l.generators, generator), l.backlog+topic.Backlog
+				l.generators = append(l.generators, generator)
 			}
 		}
 		if err != nil {
@@ -81,7 +79,7 @@ func (l *load) run(ctx context.Context, start time.Time) error {
 }
 
 func (l *load) delivery() record.Delivery {
-	delivery := record.Delivery{Scheduled: l.backlog, Acknowledged: l.backlog}
+	var delivery record.Delivery
 	for _, generator := range l.generators {
 		figures := generator.Figures()
 		delivery.Scheduled += figures.Scheduled
