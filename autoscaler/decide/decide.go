@@ -60,9 +60,28 @@ func NewState(s *Settings, now time.Time) *State {
 	return state
 }
 
-// Resume restarts the clocks at now, after the settings have changed or the state has been loaded. History is kept.
+// Resume restarts the clocks at now, after the settings have changed. History is kept.
 func (state *State) Resume(s *Settings, now time.Time) {
 	state.Next = s.policy.start(s, state, now)
+}
+
+// Durable returns what is worth storing for Recover: the state without what the next reading replaces. The copy
+// shares memory with the state, so encode it before the next Step.
+func (state *State) Durable() State {
+	durable := *state
+	durable.Next, durable.Lag = Tick{}, LagState{HPA: state.Lag.HPA}
+	return durable
+}
+
+// Recover resumes a stored state, which may be much older than the last decision taken from it. So that what was not
+// stored cannot cause a scale-in, a workload that was active is taken to have been active until now, and the count
+// that is found counts as a recommendation. The first decisions come at once.
+func (state *State) Recover(s *Settings, now time.Time, wasActive bool) {
+	if wasActive {
+		state.LastActive = now
+	}
+	state.Lag.NextSync, state.Lag.HPA.New = now, true
+	state.Resume(s, now)
 }
 
 // Decision is a count and the reasons for it. It shares no memory with the state or the observation.

@@ -17,7 +17,7 @@ type lagPolicy struct{}
 
 func (lagPolicy) start(s *Settings, state *State, now time.Time) Tick {
 	l := &state.Lag
-	l.NextPoll = now
+	l.NextPoll, l.Built, l.Triggers = now, false, nil
 	if !s.PollAt.IsZero() {
 		l.NextPoll = tickAfter(s.PollAt, s.PollingInterval, now.Add(-1))
 	}

@@ -1,0 +1,69 @@
+package controller
+
+import (
+	"context"
+
+	"github.com/lagrig/lagrig/autoscaler/decide"
+	"github.com/lagrig/lagrig/autoscaler/observe"
+	"github.com/lagrig/lagrig/internal/offsets"
+)
+
+// sensor is a source that has been opened.
+type sensor struct {
+	query      offsets.Query
+	brokers    *brokerCluster
+	prometheus *observe.Prometheus
+	err        error // Why it could not be opened.
+}
+
+// sensors has one for each of an object's triggers.
+type sensors []sensor
+
+func openSensors(sources []source, pool *brokerPool) sensors {
+	opened := make(sensors, len(sources))
+	for i, source := range sources {
+		switch s := &opened[i]; {
+		case source.brokers != nil:
+			s.query = source.query
+			s.brokers, s.err = pool.acquire(*source.brokers)
+		case source.prometheus != nil:
+			s.prometheus, s.err = observe.NewPrometheus(*source.prometheus)
+		}
+	}
+	return opened
+}
+
+func (all sensors) close(pool *brokerPool) {
+	for _, s := range all {
+		if s.brokers != nil {
+			pool.release(s.brokers)
+		}
+		if s.prometheus != nil {
+			s.prometheus.Close()
+		}
+	}
+}
+
+// read asks all brokers before it waits for any.
+func (all sensors) read(ctx context.Context) []decide.Reading {
+	readings, answers := make([]decide.Reading, len(all)), make([]<-chan offsets.Result, len(all))
+	for i, s := range all {
+		if readings[i].Err = s.err; s.brokers != nil {
+			answers[i] = s.brokers.ask(s.query)
+		}
+	}
+	for i, s := range all {
+		switch {
+		case s.prometheus != nil:
+			readings[i] = s.prometheus.Read(ctx)
+		case s.brokers != nil:
+			select {
+			case result := <-answers[i]:
+				readings[i] = observe.Reading(result)
+			case <-ctx.Done():
+				readings[i].Err = ctx.Err()
+			}
+		}
+	}
+	return readings
+}
