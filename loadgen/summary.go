@@ -88,6 +88,9 @@ func (s Summary) Verdict() error {
 		problems = append(problems, fmt.Errorf("missed the rate: fell %.3gs behind, limit %gs; %s",
 			s.MaxBehindSeconds, s.BehindLimitSeconds, cmp.Or(s.BehindCause.Describe(), "the limit is near the ordinary latency")))
 	}
+	if s.Interrupted {
+		problems = append(problems, errors.New("the run was interrupted"))
+	}
 	if s.Sent < s.Scheduled {
 		problems = append(problems, fmt.Errorf("%d of %d scheduled records were never sent", s.Scheduled-s.Sent, s.Scheduled))
 	}

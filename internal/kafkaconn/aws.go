@@ -27,6 +27,7 @@ type AWS struct {
 	// RoleARN is a role to assume with those credentials, through STS in Region.
 	RoleARN         string
 	RoleSessionName string
+	ExternalID      string
 	Region          string
 }
 
@@ -58,5 +59,8 @@ func (a AWS) credentials() (aws.CredentialsProvider, error) {
 	}
 	return aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(loaded), a.RoleARN, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName = cmp.Or(a.RoleSessionName, "lagrig")
+		if a.ExternalID != "" {
+			o.ExternalID = &a.ExternalID
+		}
 	})), nil
 }
