@@ -81,7 +81,7 @@ func ScaleUps(run *record.Run) []record.ScaleUp {
 // no scale-up, and those that leave before they hold partitions end this one.
 func addStages(scaleUp *record.ScaleUp, run *record.Run, shortUntil float64, backlogs []record.Backlog) {
 	replicas, now := run.Replicas, scaleUp.T
-	scaleUp.Stages = make([]record.Stage, 0, 5)
+	scaleUp.Stages = make([]record.Stage, 0, len(record.Stages))
 	complete := func(stage string, t float64) {
 		scaleUp.Stages = append(scaleUp.Stages, record.Stage{Until: stage, Seconds: round(t - now)})
 		scaleUp.TotalSeconds, now = round(t-scaleUp.T), t

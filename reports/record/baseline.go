@@ -27,6 +27,9 @@ type Trajectory struct {
 	WaitP99 Curve `json:"waitP99"`
 }
 
+// Gap stands in a Curve where there is no value.
+const Gap = -1
+
 // Curve is a quantity over time, as two lists of one length.
 type Curve struct {
 	T []float64 `json:"t"`

@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // Verdict is the outcome of a run.
 type Verdict string
 
@@ -9,6 +11,9 @@ const (
 	Failed       Verdict = "failed"
 	Inconclusive Verdict = "inconclusive"
 )
+
+// Rank orders verdicts from best to worst. A failure is known to be one, whatever other runs could not tell.
+func (v Verdict) Rank() int { return slices.Index([]Verdict{Passed, Inconclusive, Failed}, v) }
 
 // Judgement is everything concluded from a run's setup and evidence.
 type Judgement struct {
@@ -107,6 +112,9 @@ const (
 	StageAssigned  = "assigned"
 	StageDrained   = "drained"
 )
+
+// Stages lists them.
+var Stages = []string{StageDecided, StageScheduled, StageReady, StageAssigned, StageDrained}
 
 // Stage is one part of a scale-up.
 type Stage struct {

@@ -1,0 +1,101 @@
+package reports
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/reports/record"
+)
+
+// maxResultBytes is the size of the largest result that is read: more than a month at a sample a second.
+const maxResultBytes = 1 << 30
+
+// encodeRun writes result.json, in which an empty list is [] and never null.
+func encodeRun(w io.Writer, original *record.Run) error {
+	run := *original
+	for _, steps := range run.Replicas.All() {
+		fill(steps)
+	}
+	run.Decisions, run.Assignments = slices.Clone(run.Decisions), slices.Clone(run.Assignments)
+	for i := range run.Decisions {
+		fill(&run.Decisions[i].Reasons)
+	}
+	for i := range run.Assignments {
+		fill(&run.Assignments[i].Owners)
+	}
+	fill(&run.Setup.Topics)
+	fill(&run.Setup.Faults)
+	fill(&run.Setup.Expect)
+	fill(&run.Facts)
+	fill(&run.Decisions)
+	fill(&run.Pods)
+	fill(&run.Assignments)
+	fill(&run.Partitions)
+	fill(&run.Intervals)
+	fill(&run.Timeline)
+	return json.NewEncoder(w).Encode(&run)
+}
+
+func fill[S ~[]E, E any](list *S) {
+	if *list == nil {
+		*list = S{}
+	}
+}
+
+// Read returns the run in a result.json, or in the folder that holds one. Its errors are marked as bad input.
+func Read(path string) (*record.Run, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, resultFile)
+	} else if err == nil && info.Size() > maxResultBytes {
+		return nil, exit.BadInput.Errorf("%s: larger than the limit of %d GiB for a result", path, maxResultBytes>>30)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, exit.BadInput.Wrap(err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(transform.NewReader(io.LimitReader(f, maxResultBytes), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, exit.BadInput.Wrap(err)
+	}
+	run, err := decodeRun(data)
+	if err != nil {
+		return nil, exit.BadInput.Errorf("%s: %w", path, err)
+	}
+	return run, nil
+}
+
+func decodeRun(data []byte) (*record.Run, error) {
+	var run record.Run
+	err := json.Unmarshal(data, &run) // After a field of the wrong type it goes on, so the version is known.
+	syntax, malformed := errors.AsType[*json.SyntaxError](err)
+	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, errors.New("the file is empty")
+	case malformed && errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(&struct{}{}), io.ErrUnexpectedEOF):
+		return nil, fmt.Errorf("the file is truncated: its JSON breaks off after %d bytes", len(data))
+	case malformed:
+		return nil, fmt.Errorf("not a result.json: at byte %d, %w", syntax.Offset, err)
+	case run.FormatVersion > record.FormatVersion:
+		return nil, fmt.Errorf("formatVersion %d is newer than the %d that this lagrig reads: upgrade lagrig",
+			run.FormatVersion, record.FormatVersion)
+	case isMistyped && mistyped.Field != "":
+		return nil, fmt.Errorf("%s cannot be a JSON %s (at byte %d)", mistyped.Field, mistyped.Value, mistyped.Offset)
+	case run.FormatVersion != record.FormatVersion:
+		return nil, errors.New("not a result.json: it has no formatVersion")
+	case err != nil:
+		return nil, err
+	}
+	return &run, run.Validate()
+}
