@@ -1,0 +1,79 @@
+# "make help" lists the targets.
+
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.DEFAULT_GOAL := help
+
+# Every build but the race detector's is static, so that all of them share one set of compiled packages.
+export CGO_ENABLED := 0
+
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+BINDIR    ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DISTFLAGS ?= -trimpath
+PACKAGES  ?= ./...
+TESTFLAGS ?=
+LABELS    ?= !long
+OUT       ?= lagrig-out/e2e
+
+GO_BUILD     = go build -ldflags '-s -w -X github.com/lagrig/lagrig/internal/cli.version=$(VERSION)'
+# The linter runs vet. Here it would only analyse every dependency once more.
+GO_TEST      = go test -vet=off
+HAVE_CC      = $(shell command -v $(firstword $(shell go env CC)))
+GOLANGCI     = $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
+COMMANDS     = ./cmd/lagrig ./cmd/loadgen
+POD_PROGRAMS = ./cmd/worker ./cmd/lag-autoscaler ./cmd/loadgen
+
+# PREPARE installs prerequisites and fetches or builds the parts named after it. It prints their variables, for eval.
+PREPARE = go mod download && bin/lagrig kind prepare --install
+# SANDBOX confines a command on machines that need it (docs/kind.md), and adds nothing on others.
+SANDBOX = kind/sandbox/sandbox.sh
+
+.PHONY: help build bin/lagrig test lint integration e2e install dist clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build every program into bin/
+	$(GO_BUILD) -o bin/ ./cmd/...
+
+bin/lagrig:
+	$(GO_BUILD) -o $@ ./cmd/lagrig
+
+test: ## Run the tests that need only Go, under the race detector if there is a C compiler
+	$(if $(HAVE_CC),CGO_ENABLED=1 $(GO_TEST) -race,$(GO_TEST)) $(TESTFLAGS) $(PACKAGES)
+
+lint: ## Check formatting, and lint all code under all build tags
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on:" $$unformatted; exit 1; }
+	$(GOLANGCI) run $(PACKAGES)
+
+integration: bin/lagrig ## Run the tests against Apache Kafka, a Kubernetes API server and Chromium
+	parts=$$($(PREPARE) kafka $(if $(KUBEBUILDER_ASSETS),,control-plane)); eval "$$parts"; \
+	$(SANDBOX) run-with-api $(GO_TEST) -tags integration -count=1 -timeout 20m $(TESTFLAGS) $(PACKAGES)
+
+e2e: bin/lagrig ## Run the scenarios on kind; takes SCENARIO=file, AUTOSCALER=keda, LABELS=filter, OUT=folder
+	@[ -z "$(SCENARIO)" ] || [ -f "$(SCENARIO)" ] || { echo "SCENARIO: there is no file $(SCENARIO)" >&2; exit 2; }
+	$(PREPARE) node kafka $(if $(filter keda,$(AUTOSCALER)),keda) >/dev/null
+	absolute() { case $$1 in '' | /*) echo "$$1" ;; *) echo "$$PWD/$$1" ;; esac; }; \
+	LAGRIG_SCENARIO=$$(absolute "$(SCENARIO)") LAGRIG_OUT=$$(absolute "$(OUT)") LAGRIG_AUTOSCALER="$(AUTOSCALER)" \
+	$(SANDBOX) run $(GO_TEST) -tags e2e -count=1 -timeout 60m -v ./e2e \
+		-ginkgo.v -ginkgo.label-filter='$(LABELS)' -ginkgo.fail-on-empty -ginkgo.fail-on-pending $(TESTFLAGS)
+
+install: ## Install lagrig and loadgen into BINDIR (Go's own by default), and their pods' programs into libexec/ there
+	$(GO_BUILD) -o "$(BINDIR)/" $(COMMANDS)
+	GOOS=linux $(GO_BUILD) -o "$(BINDIR)/libexec/" $(POD_PROGRAMS)
+
+dist: ## Build release archives and their checksums into dist/
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+		name=lagrig_$(VERSION)_$${platform/\//_}; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO_BUILD) $(DISTFLAGS) -o dist/$$name/ $(COMMANDS); \
+		GOOS=linux GOARCH=$${platform#*/} $(GO_BUILD) $(DISTFLAGS) -o dist/$$name/libexec/ $(POD_PROGRAMS); \
+		cp LICENSE README.md dist/$$name/; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >checksums.txt
+
+clean: ## Remove what the other targets wrote into this folder
+	rm -rf bin dist lagrig-out
