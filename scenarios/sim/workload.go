@@ -1,0 +1,212 @@
+package sim
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+
+	"github.com/lagrig/lagrig/autoscaler/decide"
+	"github.com/lagrig/lagrig/scenarios/recorder"
+)
+
+const noQuota = math.MaxInt
+
+// workload is a Deployment, and the cluster that runs its pods.
+type workload struct {
+	*world
+	desired int
+	// pods are those that count as replicas, oldest first. A pod that is stopping does not.
+	pods  []*pod
+	ready int
+	// running counts the pods that take room, which quota limits.
+	running, quota int
+	created        int
+	// lastStart is when the process of the latest pod starts.
+	lastStart float64
+}
+
+type pod struct {
+	name string
+	// uid settles which of two pods of much the same age is removed first.
+	uid              uint64
+	state            recorder.PodState
+	created, readyAt float64
+	// members are its threads that have not yet ended.
+	members []*member
+}
+
+// startWith sets up replicas that have been at work since before the run.
+func (w *workload) startWith(replicas int) {
+	var members []*member
+	w.desired, w.running = replicas, replicas
+	w.rec.Desired(0, replicas)
+	for range replicas {
+		p := w.create()
+		w.makeReady(p)
+		for _, m := range p.members {
+			m.nextCommit *= w.random.Float64()
+		}
+		members = append(members, p.members...)
+	}
+	w.group.startWith(members)
+}
+
+func (w *workload) counts() decide.Replicas {
+	return decide.Replicas{Desired: w.desired, Current: len(w.pods), Ready: w.ready}
+}
+
+// scale creates or stops pods until there are that many.
+func (w *workload) scale(replicas int) {
+	w.desired = replicas
+	w.rec.Desired(w.now, replicas)
+	if surplus := len(w.pods) - replicas; surplus > 0 {
+		for _, p := range slices.SortedFunc(slices.Values(w.pods), w.removalOrder)[:surplus] {
+			w.stop(p)
+		}
+	}
+	for len(w.pods) < replicas {
+		w.create()
+	}
+	w.after(podSchedule, w.schedule)
+}
+
+// removalOrder is a ReplicaSet's: pending pods, then unready ones, then the newest. It compares ages by their power of
+// two, so it cannot tell pods of similar age apart, and it knows nothing of which are busy.
+func (w *workload) removalOrder(a, b *pod) int {
+	rank := func(since float64) int { return bits.Len64(uint64(duration(w.now - since))) }
+	age := func(p *pod) int {
+		if p.state == recorder.Ready {
+			return rank(p.readyAt)
+		}
+		return rank(p.created)
+	}
+	return cmp.Or(cmp.Compare(a.state, b.state), cmp.Compare(age(a), age(b)), cmp.Compare(a.uid, b.uid))
+}
+
+func (w *workload) create() *pod {
+	w.created++
+	p := &pod{name: "consumer-" + strconv.Itoa(w.created), uid: w.random.Uint64(), created: w.now}
+	w.pods = append(w.pods, p)
+	w.enter(p, recorder.Pending)
+	return p
+}
+
+func (w *workload) enter(p *pod, state recorder.PodState) {
+	if p.state == recorder.Ready {
+		w.ready--
+	}
+	if p.state = state; state == recorder.Ready {
+		w.ready++
+	}
+	w.rec.Pod(w.now, p.name, state)
+}
+
+// schedule starts the pending pods that there is room for.
+func (w *workload) schedule() {
+	for _, p := range w.pods {
+		switch {
+		case p.state != recorder.Pending:
+		case w.running >= w.quota:
+			w.rec.Unschedulable(w.now, p.name, "the quota allows "+strconv.Itoa(w.quota)+" replicas")
+		default:
+			w.start(p)
+		}
+	}
+}
+
+func (w *workload) start(p *pod) {
+	w.running++
+	w.enter(p, recorder.Starting)
+	alone := w.now + podStart
+	w.lastStart = min(max(alone, w.lastStart+podSpacing), alone+podQueue)
+	w.at(w.lastStart+w.plan.Consumer.Startup.Seconds(), func() {
+		if p.state != recorder.Starting {
+			return
+		}
+		w.makeReady(p)
+		for _, m := range p.members {
+			w.withBroker(w.now, func() { w.group.join(m) })
+		}
+	})
+}
+
+func (w *workload) makeReady(p *pod) {
+	p.readyAt = w.now
+	w.enter(p, recorder.Ready)
+	for thread := range w.plan.Consumer.Threads {
+		p.members = append(p.members, &member{
+			world: w.world, pod: p, id: p.name + "-" + strconv.Itoa(thread),
+			nextCommit: w.now + w.plan.Consumer.CommitInterval.Seconds(),
+		})
+	}
+}
+
+// stop is a SIGTERM: each member finishes the record in hand, commits and leaves, if the grace period allows.
+func (w *workload) stop(p *pod) {
+	w.disown(p)
+	if p.state == recorder.Pending {
+		w.enter(p, recorder.Gone)
+		return
+	}
+	w.enter(p, recorder.Stopping)
+	if len(p.members) == 0 {
+		w.after(podExit, func() { w.remove(p) })
+		return
+	}
+	for _, m := range p.members {
+		m.interrupt()
+		m.stopping = true
+		w.at(m.hand.done, func() { m.release(m.held, func() { w.leave(m) }) })
+	}
+	w.after(w.plan.Consumer.TerminationGrace.Seconds(), func() {
+		if len(p.members) > 0 {
+			w.kill(p)
+		}
+	})
+}
+
+func (w *workload) leave(m *member) {
+	m.abandon() // Whatever it was given while it waited for the broker.
+	m.dead = true
+	w.group.remove(m)
+	p := m.pod
+	if p.members = slices.DeleteFunc(p.members, func(other *member) bool { return other == m }); len(p.members) == 0 {
+		w.after(podExit, func() { w.remove(p) })
+	}
+}
+
+// killOldest kills that many running replicas, which are then replaced.
+func (w *workload) killOldest(n int) {
+	for ; n > 0 && len(w.pods) > 0 && w.pods[0].state != recorder.Pending; n-- {
+		w.kill(w.pods[0])
+	}
+	w.scale(w.desired)
+}
+
+// kill ends a pod at once. Its members keep their partitions until their sessions time out.
+func (w *workload) kill(p *pod) {
+	lastHeartbeat := w.group.nextHeartbeat() - heartbeat
+	for _, m := range p.members {
+		m.abandon()
+		m.dead = true
+		w.withBroker(lastHeartbeat+w.plan.Consumer.SessionTimeout.Seconds(), func() { w.group.remove(m) })
+	}
+	p.members = nil
+	w.disown(p)
+	w.remove(p)
+	w.group.publish()
+}
+
+func (w *workload) disown(p *pod) {
+	w.pods = slices.DeleteFunc(w.pods, func(other *pod) bool { return other == p })
+}
+
+func (w *workload) remove(p *pod) {
+	w.running--
+	w.enter(p, recorder.Gone)
+	if w.quota != noQuota {
+		w.after(podSchedule, w.schedule)
+	}
+}
