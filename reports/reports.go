@@ -111,9 +111,14 @@ func comparisonFiles(dir string, c *comparison.Comparison) []file {
 
 var unsafeInPath = regexp.MustCompile(`[^\pL\pN_-]+`)
 
-// folderName makes a scenario's name safe for a path and a link, and unique even where letter case is ignored.
+// Folder makes a scenario's name safe for a path and a link.
+func Folder(scenario string) string {
+	return fmt.Sprintf("%.48s", cmp.Or(strings.Trim(unsafeInPath.ReplaceAllString(scenario, "-"), "-"), "scenario"))
+}
+
+// folderName is Folder made unique, even where letter case is ignored.
 func folderName(scenario string, taken map[string]bool) string {
-	base := fmt.Sprintf("%.48s", cmp.Or(strings.Trim(unsafeInPath.ReplaceAllString(scenario, "-"), "-"), "scenario"))
+	base := Folder(scenario)
 	name := base
 	for n := 2; taken[strings.ToLower(name)]; n++ {
 		name = fmt.Sprintf("%s-%d", base, n)

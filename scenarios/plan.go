@@ -118,6 +118,15 @@ func (p *Plan) resolveScaling(clocks *record.Clocks) error {
 	return nil
 }
 
+// Bundled reports whether the bundled autoscaler scales.
+func (p *Plan) Bundled() bool { return p.Autoscaler == Lag || p.Autoscaler == Rate }
+
+// AtRest reports whether the run starts in a state that the autoscaler would leave as it is.
+func (p *Plan) AtRest() bool {
+	waiting := slices.ContainsFunc(p.Topics, func(topic Topic) bool { return topic.Backlog > 0 })
+	return p.Committed && !waiting && p.Replicas == p.restingReplicas()
+}
+
 // Policy is the policy that decides. Real KEDA's rules are those of Lag.
 func (p *Plan) Policy() decide.Policy {
 	if p.Autoscaler == Rate {
@@ -154,8 +163,11 @@ func (s *Scenario) initialReplicas(floor int) int {
 	if s.InitialReplicas != nil {
 		return *s.InitialReplicas
 	}
-	spec := s.Object.Spec
-	return max(int(*cmp.Or(spec.IdleReplicaCount, spec.MinReplicaCount, new(int32))), floor)
+	return max(s.restingReplicas(), floor)
+}
+
+func (s *Scenario) restingReplicas() int {
+	return int(*cmp.Or(s.Object.Spec.IdleReplicaCount, s.Object.Spec.MinReplicaCount, new(int32)))
 }
 
 func (s *Scenario) scalars() map[int]decide.Scalar {

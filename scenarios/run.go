@@ -21,6 +21,11 @@ type Environment interface {
 	Play(ctx context.Context, plan *Plan, rec *recorder.Recorder) error
 }
 
+// Reviewer is an Environment that wants to know how its runs were judged.
+type Reviewer interface {
+	Review(run *record.Run)
+}
+
 // Run plays the plan and judges it. onSample, which may be nil, follows its progress.
 //
 // A missed expectation is a verdict, not an error. An error means that the run was interrupted or that the
@@ -53,5 +58,8 @@ func (p *Plan) Run(ctx context.Context, onSample func(record.Sample)) (*record.R
 		return nil, err
 	}
 	expect.Judge(run)
+	if reviewer, ok := p.Environment.(Reviewer); ok {
+		reviewer.Review(run)
+	}
 	return run, err
 }

@@ -127,3 +127,8 @@ func (s *Scenario) QuotaAt(t time.Duration) int {
 	}
 	return room
 }
+
+// Has reports whether the scenario holds a fault of that kind.
+func (s *Scenario) Has(kind FaultKind) bool {
+	return slices.ContainsFunc(s.Faults, func(fault Fault) bool { return fault.Kind() == kind })
+}

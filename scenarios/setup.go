@@ -25,7 +25,7 @@ func (p *Plan) setup() record.Setup {
 		Scaling: p.scaling(),
 		Expect:  p.Expect,
 	}
-	if p.Autoscaler == Lag || p.Autoscaler == Rate {
+	if p.Bundled() {
 		setup.Clocks = new(p.Clocks)
 	}
 	for _, topic := range p.Topics {

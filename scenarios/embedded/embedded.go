@@ -48,7 +48,7 @@ func (Environment) Check(plan *scenarios.Plan) error {
 }
 
 // Play implements scenarios.Environment.
-func (Environment) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder) (err error) {
+func (Environment) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder) error {
 	gate := &gate{}
 	server, err := broker.Start(broker.Config{Extra: []kfake.Opt{kfake.ListenFn(gate.listen)}})
 	if err != nil {
@@ -58,11 +58,11 @@ func (Environment) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder
 	rec.Fact("Broker", "kfake, in process")
 	rec.Fact("group.initial.rebalance.delay.ms", "0")
 
-	session, err := live.Open(ctx, plan, rec, kafkaconn.Settings{Brokers: []string{server.Addr()}})
+	session, err := live.Open(ctx, live.NewID(), plan, rec, kafkaconn.Settings{Brokers: []string{server.Addr()}})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, session.Close(ctx)) }()
+	defer session.Abandon()
 
 	ctx, fail := context.WithCancelCause(ctx)
 	w := &workload{session: session, gate: gate, replicas: newReplicaSet(ctx, session, fail), restart: make(chan struct{}, 1)}

@@ -61,9 +61,12 @@ func Bytes(plan *scenarios.Plan) float64 {
 	return bytes
 }
 
+// NewID returns an ID for a session.
+func NewID() string { return strings.ToLower(rand.Text()[:8]) }
+
 // Open creates the run's topics, and the commits that it starts with. The caller must Close the session.
-func Open(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder, broker kafkaconn.Settings) (*Session, error) {
-	s := &Session{ID: strings.ToLower(rand.Text()[:8]), Plan: plan, Recorder: rec, names: namesIn(plan)}
+func Open(ctx context.Context, id string, plan *scenarios.Plan, rec *recorder.Recorder, broker kafkaconn.Settings) (*Session, error) {
+	s := &Session{ID: id, Plan: plan, Recorder: rec, names: namesIn(plan)}
 	var err error
 	if s.Client, err = broker.Options(); err != nil {
 		return nil, err
@@ -117,8 +120,7 @@ func (s *Session) prepare(ctx context.Context) error {
 
 // Close deletes the session's topics and its group, even if ctx has ended. The replicas should be gone by then.
 func (s *Session) Close(ctx context.Context) error {
-	defer s.client.Close()
-	defer s.Reader.Close()
+	defer s.Abandon()
 	if len(s.created) == 0 {
 		return nil
 	}
@@ -134,6 +136,12 @@ func (s *Session) Close(ctx context.Context) error {
 		return fmt.Errorf("deleting group %s: %w", s.group(), err)
 	}
 	return nil
+}
+
+// Abandon is Close for a broker that is about to go itself: it only drops the connections.
+func (s *Session) Abandon() {
+	s.client.Close()
+	s.Reader.Close()
 }
 
 // Seconds places a moment on the run's clock. Until the run has started, that clock stands at zero.

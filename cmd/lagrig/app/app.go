@@ -10,6 +10,7 @@ func New() *cobra.Command {
 		Short: "Prove that Kafka consumers will autoscale before production tests it",
 	}
 	root.AddCommand(
+		newRunCommand(),
 		newBrokerCommand(),
 		newKindCommand(),
 	)

@@ -1,0 +1,149 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/spf13/cobra"
+
+	"github.com/lagrig/lagrig/autoscaler/manifest"
+	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/reports"
+	"github.com/lagrig/lagrig/reports/terminal"
+	"github.com/lagrig/lagrig/scenarios"
+)
+
+type runCommand struct {
+	environments
+	options   scenarios.Options
+	manifests []string
+	out       string
+}
+
+func newRunCommand() *cobra.Command {
+	var c runCommand
+	cmd := &cobra.Command{
+		Use:   "run SCENARIO...",
+		Short: "Play scenarios, judge them and write their reports",
+		Long: `Play scenarios, judge them and write their reports.
+
+A SCENARIO is a file, or one of those that are bundled: ` + strings.Join(scenarios.Bundled(), ", ") + `.
+The exit code is 0 if all passed, 1 if an expectation was missed, 2 for bad input, 3 if there is no verdict
+because the environment failed, and 130 after an interrupt.`,
+		Example: `  lagrig run burst
+  lagrig run checkout.yaml --env sim
+  lagrig run burst steady --env kind --autoscaler keda --out results
+  helm template chart | lagrig run checkout.yaml --manifest -`,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(scenarios.Bundled(), cobra.ShellCompDirectiveDefault),
+		RunE:              c.run,
+	}
+	flags := cmd.Flags()
+	c.environments.register(flags)
+	flags.StringVar(&c.options.Autoscaler, "autoscaler", "", "what scales: lag, rate, keda or none (default: what would in production)")
+	flags.StringArrayVar(&c.manifests, "manifest", nil, "`file` or folder that holds the ScaledObject, in place of the scenario's; - is stdin")
+	flags.Uint64Var(&c.options.Seed, "seed", 1, "decides the keys, the payloads and the phases of the autoscaler's clocks")
+	flags.StringVar(&c.out, "out", "", "`folder` for the results (default "+defaultOut+", and below it the scenario's name)")
+	return cmd
+}
+
+func (c *runCommand) run(cmd *cobra.Command, sources []string) error {
+	if c.name == scenarios.Kind && slices.Contains(c.manifests, manifest.Stdin) {
+		// Entering may start the command again, which would find stdin already read.
+		if err := c.enterKind(cmd, c.options.Autoscaler == scenarios.KEDA); err != nil {
+			return err
+		}
+	}
+	plans, err := c.plan(cmd, sources)
+	if err != nil {
+		return err
+	}
+	if c.out == "" && len(plans) == 1 {
+		c.out = filepath.Join(defaultOut, reports.Folder(plans[0].Name))
+	}
+	c.out = cmp.Or(c.out, defaultOut)
+	if err := c.enter(cmd, c.out, plans...); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(c.out, 0o750); err != nil { // Better to learn of it now than after the run.
+		return exit.BadInput.Errorf("--out: %w", err)
+	}
+
+	results, played := c.play(cmd, plans)
+	if len(results) == 0 {
+		return played
+	}
+	page, err := reports.Write(c.out, results...)
+	if err != nil {
+		return errors.Join(err, played)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Report: %s\n", page)
+	return cmp.Or(played, reports.Err(results...))
+}
+
+// plan checks every scenario before any is started.
+func (c *runCommand) plan(cmd *cobra.Command, sources []string) (plans []*scenarios.Plan, err error) {
+	var manifests *manifest.Set
+	if len(c.manifests) > 0 {
+		if manifests, err = manifest.Load(cmd.InOrStdin(), c.manifests...); err != nil {
+			return nil, err
+		}
+	}
+	var problems []error
+	for _, source := range sources {
+		plan, err := c.planOne(source, manifests)
+		plans, problems = append(plans, plan), append(problems, err)
+	}
+	return plans, errors.Join(problems...)
+}
+
+func (c *runCommand) planOne(source string, manifests *manifest.Set) (*scenarios.Plan, error) {
+	scenario, err := scenarios.Load(source, manifests)
+	if err != nil {
+		return nil, err
+	}
+	env, err := c.forScenario(scenario)
+	if err != nil {
+		return nil, err
+	}
+	options := c.options
+	options.Command = c.commandFor(source, env)
+	return scenario.Plan(env, options)
+}
+
+// commandFor returns the command line that repeats one scenario's run.
+func (c *runCommand) commandFor(source string, env scenarios.Environment) string {
+	words := []string{"lagrig", "run", source, "--env", env.Name()}
+	if c.options.Autoscaler != "" {
+		words = append(words, "--autoscaler", c.options.Autoscaler)
+	}
+	for _, path := range c.manifests {
+		words = append(words, "--manifest", path)
+	}
+	return shellescape.QuoteCommand(append(words, "--seed", strconv.FormatUint(c.options.Seed, 10)))
+}
+
+// play runs the plans one after another, so that none disturbs another's figures. It stops at the first that the
+// environment or the user cuts short, and returns the results up to there.
+func (c *runCommand) play(cmd *cobra.Command, plans []*scenarios.Plan) (results []reports.Result, err error) {
+	for _, plan := range plans {
+		progress := terminal.NewProgress(cmd.ErrOrStderr(), plan.Name, plan.Duration.Seconds())
+		run, err := plan.Run(cmd.Context(), progress.Sample)
+		progress.Close()
+		if run != nil {
+			results = append(results, reports.Result{Run: run})
+			err = errors.Join(err, terminal.Verdict(cmd.OutOrStdout(), run))
+		}
+		if err != nil {
+			return results, err
+		}
+	}
+	return results, nil
+}
