@@ -29,10 +29,10 @@ PREPARE = go mod download && bin/lagrig kind prepare --install
 # SANDBOX confines a command on machines that need it (docs/kind.md), and adds nothing on others.
 SANDBOX = kind/sandbox/sandbox.sh
 
-.PHONY: help build bin/lagrig test lint integration e2e install dist clean
+.PHONY: help build bin/lagrig test lint integration test-cluster e2e install dist clean
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build every program into bin/
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -50,6 +50,10 @@ lint: ## Check formatting, and lint all code under all build tags
 integration: bin/lagrig ## Run the tests against Apache Kafka, a Kubernetes API server and Chromium
 	parts=$$($(PREPARE) kafka $(if $(KUBEBUILDER_ASSETS),,control-plane)); eval "$$parts"; \
 	$(SANDBOX) run-with-api $(GO_TEST) -tags integration -count=1 -timeout 20m $(TESTFLAGS) $(PACKAGES)
+
+test-cluster: bin/lagrig ## Test creating, sharing, replacing and deleting a kind cluster
+	$(PREPARE) node kafka >/dev/null
+	$(SANDBOX) run $(GO_TEST) -tags cluster -count=1 -timeout 20m $(TESTFLAGS) ./kind
 
 e2e: bin/lagrig ## Run the scenarios on kind; takes SCENARIO=file, AUTOSCALER=keda, LABELS=filter, OUT=folder
 	@[ -z "$(SCENARIO)" ] || [ -f "$(SCENARIO)" ] || { echo "SCENARIO: there is no file $(SCENARIO)" >&2; exit 2; }

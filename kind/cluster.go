@@ -71,7 +71,7 @@ func (c *Cluster) loadKEDA(ctx context.Context) (release keda.Release, err error
 	if release.Config, err = os.ReadFile(filepath.Join(dir, "config.tar")); err != nil {
 		return release, err
 	}
-	images, err := c.machine.kedaImages(ctx)
+	images, err := c.machine.kedaArchives(ctx)
 	if err != nil {
 		return release, err
 	}

@@ -103,7 +103,7 @@ func Prepare(ctx context.Context, options Options, parts ...Part) (map[string]st
 			env["LAGRIG_KAFKA_IMAGE"], err = m.engineImage(ctx, kafkaSource)
 		case KEDAImages:
 			if _, err = m.build(ctx, recipe.KEDAManifests); err == nil {
-				_, err = m.kedaImages(ctx)
+				_, err = m.kedaArchives(ctx)
 			}
 		case KafkaJars:
 			env["LAGRIG_KAFKA_JARS"], err = m.build(ctx, recipe.KafkaJars)

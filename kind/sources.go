@@ -3,12 +3,12 @@ package kind
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/lagrig/lagrig/internal/kraft"
 	"github.com/lagrig/lagrig/kind/image"
-	"github.com/lagrig/lagrig/kind/internal/cache"
 	"github.com/lagrig/lagrig/kind/node"
 	"github.com/lagrig/lagrig/kind/recipe"
 )
@@ -36,6 +36,16 @@ var kedaPrograms = [2]struct{ name, official string }{
 	{"keda-adapter", "ghcr.io/kedacore/keda-metrics-apiserver:" + recipe.KEDAVersion},
 }
 
+// archive is an image on its way into a node. Writing it is dear, and is skipped if the node has the name already.
+type archive struct {
+	ref   string
+	write func(io.Writer) error
+}
+
+func archiveOf(img image.Image) archive {
+	return archive{img.Ref(image.LocalRegistry), img.WriteArchive}
+}
+
 // pull puts an official image into the engine's store, and reports whether it is there to be used. A failure is
 // only logged, because the caller can build instead.
 func (m *machine) pull(ctx context.Context, ref string) bool {
@@ -47,7 +57,7 @@ func (m *machine) pull(ctx context.Context, ref string) bool {
 	}
 	err := m.log.Run("pull "+ref, func() error { _, err := m.engine.Run(ctx, "pull", "--quiet", ref); return err })
 	if err != nil && ctx.Err() == nil {
-		m.log.Printf("%v\nkind: using a build from packages instead", err)
+		m.log.Printf("building from packages, because this failed: %v", err)
 	}
 	return err == nil
 }
@@ -75,52 +85,68 @@ func (m *machine) engineImage(ctx context.Context, s source) (string, error) {
 	})
 }
 
-// saved returns an image of the engine's store, by way of a file that is kept in the cache. Nodes get a rewritten
-// copy, because what Docker saves may list platforms whose layers it lacks, which containerd refuses.
-func (m *machine) saved(ctx context.Context, name, ref string) (image.Image, error) {
+// stored returns an image of the engine's store. It is rewritten on the way, because what Docker saves may list
+// platforms whose layers it lacks, which containerd refuses.
+func (m *machine) stored(ctx context.Context, name, ref string) (archive, error) {
 	id, err := m.engine.ImageID(ctx, ref)
 	if err != nil {
-		return image.Image{}, err
+		return archive{}, err
 	}
-	dir, err := cache.Dir("saved")
-	if err != nil {
-		return image.Image{}, err
-	}
-	path := filepath.Join(dir, id+".tar")
-	err = cache.Locked(ctx, m.log, fmt.Sprintf("image-%.12s", id), func() error {
-		if _, err := os.Stat(path); err == nil {
-			return nil
-		}
-		partial := path + ".partial"
-		_ = os.Remove(partial) // Podman refuses to overwrite what a killed run left.
-		if err := m.engine.Save(ctx, ref, partial); err != nil {
+	renamed := image.Image{Name: name, Tag: fmt.Sprintf("%.12s", id)}
+	return archive{renamed.Ref(image.LocalRegistry), func(w io.Writer) error {
+		dir, err := os.MkdirTemp("", "lagrig-")
+		if err != nil {
 			return err
 		}
-		return os.Rename(partial, path)
-	})
-	if err != nil {
-		return image.Image{}, err
-	}
-	return image.FromArchive(name, path)
+		defer os.RemoveAll(dir)
+		path := filepath.Join(dir, "image.tar")
+		if err := m.engine.Save(ctx, id, path); err != nil {
+			return err
+		}
+		img, err := image.FromArchive(name, path)
+		if err != nil {
+			return err
+		}
+		img.Tag = renamed.Tag
+		return img.WriteArchive(w)
+	}}, nil
 }
 
-func (m *machine) kedaImages(ctx context.Context) (images [2]image.Image, err error) {
-	official := m.pull(ctx, kedaPrograms[0].official) && m.pull(ctx, kedaPrograms[1].official)
-	var built string
-	if !official {
-		if built, err = m.build(ctx, recipe.KEDA); err != nil {
-			return images, err
+func (m *machine) kafkaArchive(ctx context.Context) (archive, error) {
+	if m.pull(ctx, kafkaSource.official) {
+		return m.stored(ctx, "apache-kafka", kafkaSource.official)
+	}
+	dir, err := m.build(ctx, recipe.Kafka)
+	return archive{recipe.Kafka.Image(), func(w io.Writer) error {
+		file, err := os.Open(filepath.Join(dir, "image.tar"))
+		if err != nil {
+			return err
 		}
+		defer file.Close()
+		_, err = io.Copy(w, file)
+		return err
+	}}, err
+}
+
+func (m *machine) kedaArchives(ctx context.Context) (archives [2]archive, err error) {
+	if m.pull(ctx, kedaPrograms[0].official) && m.pull(ctx, kedaPrograms[1].official) {
+		for i, p := range kedaPrograms {
+			if archives[i], err = m.stored(ctx, p.name, p.official); err != nil {
+				break
+			}
+		}
+		return archives, err
+	}
+	dir, err := m.build(ctx, recipe.KEDA)
+	if err != nil {
+		return archives, err
 	}
 	for i, p := range kedaPrograms {
-		if official {
-			images[i], err = m.saved(ctx, p.name, p.official)
-		} else {
-			images[i], err = image.FromBinary(filepath.Join(built, p.name))
-		}
+		img, err := image.FromBinary(filepath.Join(dir, p.name))
 		if err != nil {
-			return images, err
+			return archives, err
 		}
+		archives[i] = archiveOf(img)
 	}
-	return images, nil
+	return archives, nil
 }

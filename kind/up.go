@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
+	"time"
 
 	"github.com/google/renameio/v2"
+	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/lagrig/lagrig/internal/kraft"
@@ -24,6 +25,8 @@ const (
 	kafkaNamespace = "lagrig-kafka"
 	// infoPath is in the node. It is written last, so a cluster without it was never finished.
 	infoPath = "/kind/lagrig.json"
+	// reuseLimit is long enough for a cluster to recover from a restart of the engine.
+	reuseLimit = 2 * time.Minute
 )
 
 // kafkaPorts are the node ports that this machine can reach: the shared broker's, then those for private ones.
@@ -36,29 +39,32 @@ func Up(ctx context.Context, options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = c.locked(ctx, "cluster", func() error {
-		exists, err := c.node.Exists(ctx)
-		if err != nil {
-			return err
-		}
-		if exists {
-			finished, err := c.readInfo(ctx)
-			if err != nil {
-				return err
-			}
-			if finished {
-				return c.machine.log.Run("reuse cluster "+c.Name(), func() error { return c.reuse(ctx) })
-			}
-			if err := c.machine.log.Run("delete stopped or unfinished cluster "+c.Name(), func() error { return c.node.Delete(ctx) }); err != nil {
-				return err
-			}
-		}
-		return c.create(ctx)
-	})
-	if err != nil {
+	if err := c.locked(ctx, "cluster", func() error { return c.reuseOrCreate(ctx) }); err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+func (c *Cluster) reuseOrCreate(ctx context.Context) error {
+	exists, err := c.node.Exists(ctx)
+	if err != nil {
+		return err
+	}
+	if !exists {
+		return c.create(ctx)
+	}
+	finished, err := c.readInfo(ctx)
+	if err != nil {
+		return err
+	}
+	if finished {
+		return c.machine.log.Run("reuse cluster "+c.Name(), func() error { return c.reuse(ctx) })
+	}
+	c.machine.log.Printf("cluster %s has stopped or was never finished", c.Name())
+	if err := c.remove(ctx); err != nil {
+		return err
+	}
+	return c.create(ctx)
 }
 
 // Down deletes the cluster and its kubeconfig. It is no error if there is none.
@@ -72,16 +78,15 @@ func Down(ctx context.Context, options Options) error {
 
 // Delete deletes the cluster and its kubeconfig, even if other processes are using it.
 func (c *Cluster) Delete(ctx context.Context) error {
-	return c.locked(ctx, "cluster", func() error {
-		return c.machine.log.Run("delete cluster "+c.Name(), func() error {
-			if err := c.node.Delete(ctx); err != nil {
-				return err
-			}
-			if err := os.Remove(c.Kubeconfig); !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-			return nil
-		})
+	return c.locked(ctx, "cluster", func() error { return c.remove(ctx) })
+}
+
+func (c *Cluster) remove(ctx context.Context) error {
+	return c.machine.log.Run("delete cluster "+c.Name(), func() error {
+		if err := c.node.Delete(ctx); err != nil {
+			return err
+		}
+		return os.RemoveAll(c.Kubeconfig)
 	})
 }
 
@@ -117,45 +122,64 @@ func (c *Cluster) readInfo(ctx context.Context) (finished bool, err error) {
 }
 
 func (c *Cluster) reuse(ctx context.Context) error {
-	if err := c.attach(ctx); err != nil {
-		return err
+	ctx, cancel := context.WithTimeout(ctx, reuseLimit)
+	defer cancel()
+	err := c.attach(ctx)
+	if err == nil {
+		err = c.waitForKubernetes(ctx)
 	}
-	if err := errors.Join(c.waitForKubernetes(ctx), c.Kafka.WaitReady(ctx)); err != nil {
+	if err == nil {
+		err = c.Kafka.WaitReady(ctx)
+	}
+	if err != nil {
 		return fmt.Errorf("%w\nrun 'lagrig kind down' to start afresh", err)
 	}
 	return nil
 }
 
+// create leaves either a finished cluster or none.
 func (c *Cluster) create(ctx context.Context) error {
-	m := c.machine
-	nodeImage, err := m.engineImage(ctx, nodeSource)
-	if err != nil {
+	var nodeImage string
+	var kafkaImage archive
+	var fetches errgroup.Group
+	fetches.Go(func() (err error) { nodeImage, err = c.machine.engineImage(ctx, nodeSource); return err })
+	fetches.Go(func() (err error) { kafkaImage, err = c.machine.kafkaArchive(ctx); return err })
+	if err := fetches.Wait(); err != nil {
 		return err
 	}
 	c.Info = Info{
-		Engine: string(m.engine), Kubernetes: recipe.KubernetesVersion, Kafka: kraft.Version,
+		Engine:                string(c.machine.engine),
+		Kubernetes:            recipe.KubernetesVersion,
+		Kafka:                 kraft.Version,
+		NodeImage:             nodeImage,
+		KafkaImage:            kafkaImage.ref,
 		InitialRebalanceDelay: kafka.InitialRebalanceDelay,
-		NodeImage:             nodeImage, EnforcesNetworkPolicy: nodeImage == nodeSource.alias,
+		EnforcesNetworkPolicy: nodeImage == nodeSource.alias,
 	}
-	if err := m.log.Run("create cluster "+c.Name(), func() error { return c.node.Create(ctx, nodeImage, kafkaPorts) }); err != nil {
+	if err := c.machine.log.Run("create cluster "+c.Name(), func() error { return c.node.Create(ctx, nodeImage, kafkaPorts) }); err != nil {
 		return err
 	}
-	if c.Info.KafkaImage, err = c.loadKafka(ctx); err != nil {
+	if err := c.furnish(ctx, kafkaImage); err != nil {
+		return errors.Join(err, c.remove(context.WithoutCancel(ctx)))
+	}
+	return nil
+}
+
+// furnish starts Kafka in a new cluster, and marks the cluster as finished.
+func (c *Cluster) furnish(ctx context.Context, kafkaImage archive) error {
+	if _, err := c.load(ctx, kafkaImage); err != nil {
 		return err
 	}
 	if err := c.attach(ctx); err != nil {
 		return err
 	}
-	err = m.log.Run("start Kafka "+kraft.Version, func() error {
-		if err := c.Apply(ctx, "", kube.Ref("v1", "Namespace", "", kafkaNamespace)); err != nil {
-			return err
-		}
-		if err := c.Kafka.Start(ctx); err != nil {
-			return err
-		}
-		return c.waitForKubernetes(ctx)
-	})
-	if err != nil {
+	if err := c.Apply(ctx, "", kube.Ref("v1", "Namespace", "", kafkaNamespace)); err != nil {
+		return err
+	}
+	if err := c.machine.log.Run("start Kafka "+kraft.Version, func() error { return c.Kafka.Start(ctx) }); err != nil {
+		return err
+	}
+	if err := c.waitForKubernetes(ctx); err != nil {
 		return err
 	}
 	info, err := json.Marshal(c.Info)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -90,7 +91,7 @@ func (r Recipe) Build(ctx context.Context, log *step.Log) (string, error) {
 func (r Recipe) checkMachine() error {
 	switch {
 	case sandbox.Inside():
-		return fmt.Errorf("the sandbox has no network: first run 'lagrig kind prepare %s' outside it", strings.TrimSuffix(r.name, "-manifests"))
+		return errors.New("the sandbox has no network: first run 'lagrig kind prepare' outside it, or 'lagrig kind prepare keda' for KEDA")
 	case r.asRoot && (runtime.GOOS != "linux" || os.Geteuid() != 0):
 		return fmt.Errorf("this needs root on Linux, and is user %d on %s", os.Geteuid(), runtime.GOOS)
 	}

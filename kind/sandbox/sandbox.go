@@ -4,15 +4,15 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"syscall"
 
-	"github.com/lagrig/lagrig/kind/internal/command"
+	"github.com/lagrig/lagrig/internal/exit"
 )
 
 //go:embed sandbox.sh
@@ -30,22 +30,19 @@ func Needed(ctx context.Context) (bool, error) {
 	if Inside() {
 		return true, nil
 	}
-	err := run(ctx, "needed")
-	if exited, ok := errors.AsType[*exec.ExitError](err); ok && exited.ExitCode() == 1 {
+	argv := invocation("needed")
+	output, err := exec.CommandContext(ctx, argv[0], argv[1:]...).CombinedOutput()
+	exited, _ := errors.AsType[*exec.ExitError](err)
+	switch {
+	case err == nil:
+		return true, nil
+	case exited == nil:
+		return false, err
+	case exited.ExitCode() == 1:
 		return false, nil
+	default: // The script exits with the project's codes.
+		return false, exit.Code(exited.ExitCode()).Errorf("%s", bytes.TrimSpace(output))
 	}
-	return err == nil, err
-}
-
-// Remove removes the sandbox, if there is one, with its containers and images.
-func Remove(ctx context.Context) error { return run(ctx, "remove") }
-
-func run(ctx context.Context, verb string) error {
-	argv := invocation(verb)
-	if output, err := exec.CommandContext(ctx, argv[0], argv[1:]...).CombinedOutput(); err != nil {
-		return fmt.Errorf("sandbox.sh %s: %w%s", verb, err, command.Tail(string(output)))
-	}
-	return nil
 }
 
 // Exec replaces this process with a command, which runs in the sandbox if one is needed. It returns only an error.

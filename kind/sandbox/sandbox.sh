@@ -14,7 +14,7 @@ readonly name=${LAGRIG_SANDBOX_NAME:-lagrig}
 readonly netns=/run/netns/$name runtime=/run/$name-sandbox store=/var/lib/$name-sandbox
 readonly cap_sys_admin=21 cap_sys_resource=24
 
-die() { echo "sandbox: $*" >&2; exit 3; }
+die() { echo "sandbox: $1" >&2; exit "${2:-3}"; }
 docker_answers() { docker info >/dev/null 2>&1; }
 can() { (((0x$(sed -n 's/^CapEff:\s*//p' /proc/self/status) >> $1) & 1)); }
 
@@ -23,7 +23,7 @@ needed() {
     on | inside) true ;;
     off) false ;;
     auto) [[ $EUID -eq 0 && -e /proc/self/status ]] && can $cap_sys_admin && ! can $cap_sys_resource && ! docker_answers ;;
-    *) die "LAGRIG_SANDBOX is '$LAGRIG_SANDBOX': use on, off or auto" ;;
+    *) die "LAGRIG_SANDBOX is '$LAGRIG_SANDBOX': use on, off or auto" 2 ;;
   esac
 }
 
@@ -42,6 +42,7 @@ default_ulimits = [] # Podman's defaults need CAP_SYS_RESOURCE.
 [engine]
 cgroup_manager = "cgroupfs"
 events_logger = "file"
+lock_type = "file" # The default is shared with every other store on the machine.
 runtime = "runc"
 pull_policy = "never"
 tmp_dir = "$runtime/tmp"
@@ -70,7 +71,7 @@ discard() {
 enter() {
   prefix=(env)
   needed && [[ ${LAGRIG_SANDBOX:-} != inside ]] || return 0
-  command -v podman ip >/dev/null || die "Podman is missing: run 'lagrig kind prepare --install'"
+  hash podman ip 2>/dev/null || die "Podman or iproute2 is missing: run 'lagrig kind prepare --install'"
   { flock 9 && create; } 9>"$runtime.lock"
   export LAGRIG_SANDBOX=inside LAGRIG_ENGINE=podman TESTCONTAINERS_HOST_OVERRIDE=127.0.0.1
   export CONTAINERS_CONF=$runtime/containers.conf CONTAINERS_STORAGE_CONF=$runtime/storage.conf
@@ -98,7 +99,7 @@ remove() {
   discard "$store" "$runtime" "$netns"
 }
 
-[[ $name =~ ^[a-z0-9-]+$ ]] || die "LAGRIG_SANDBOX_NAME may hold only a-z, 0-9 and -"
+[[ $name =~ ^[a-z0-9-]+$ ]] || die "LAGRIG_SANDBOX_NAME may hold only a-z, 0-9 and -" 2
 case ${1:-} in
   needed) needed ;;
   remove) remove ;;
