@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,11 +53,63 @@ func fill[S ~[]E, E any](list *S) {
 	}
 }
 
-// Read returns the run in a result.json, or in the folder that holds one. Its errors are marked as bad input.
+// ReadAll returns the runs in each path, which is a result.json or a folder that Write filled.
+func ReadAll(paths ...string) ([]*record.Run, error) {
+	var runs []*record.Run
+	for _, path := range paths {
+		for _, file := range resultsIn(path) {
+			run, err := Read(file)
+			if err != nil {
+				return nil, err
+			}
+			runs = append(runs, run)
+		}
+	}
+	return runs, nil
+}
+
+// ReadBaselines is ReadAll for the value of --baseline, and returns nil if that is empty. It refuses results that
+// writing into out could replace: a run that regressed would become the measure for the next, which would then pass.
+func ReadBaselines(path, out string) ([]*record.Run, error) {
+	if path == "" {
+		return nil, nil
+	}
+	for _, baseline := range resultsIn(path) {
+		if slices.ContainsFunc(resultsIn(out), func(earlier string) bool { return sameFile(baseline, earlier) }) {
+			return nil, exit.BadInput.Errorf("the baseline %s lies in %s, where it could be overwritten: "+
+				"copy it elsewhere, or choose another --out", baseline, out)
+		}
+	}
+	return ReadAll(path)
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// resultsIn returns the results that a path stands for. For a folder with none it names the one that is missing.
+func resultsIn(path string) []string {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}
+	}
+	var found []string
+	for _, pattern := range []string{resultFile, "*/" + resultFile} {
+		matches, _ := fs.Glob(os.DirFS(path), pattern) // The patterns are valid.
+		for _, match := range matches {
+			found = append(found, filepath.Join(path, match))
+		}
+	}
+	if found == nil {
+		return []string{filepath.Join(path, resultFile)}
+	}
+	return found
+}
+
+// Read returns the run in a result.json. Its errors are marked as bad input.
 func Read(path string) (*record.Run, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, resultFile)
-	} else if err == nil && info.Size() > maxResultBytes {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxResultBytes {
 		return nil, exit.BadInput.Errorf("%s: larger than the limit of %d GiB for a result", path, maxResultBytes>>30)
 	}
 	f, err := os.Open(path)

@@ -6,6 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lagrig/lagrig/loadgen"
+	"github.com/lagrig/lagrig/scenarios/baseline"
 	"github.com/lagrig/lagrig/scenarios/expect"
 )
 
@@ -47,6 +48,8 @@ type File struct {
 	Faults []Fault `yaml:"faults"`
 	// Expect is what must hold for the run to pass. It needs at least one entry.
 	Expect []expect.Entry `yaml:"expect"`
+	// Baseline tunes the gate that --baseline sets up.
+	Baseline baseline.Spec `yaml:"baseline"`
 }
 
 // TopicSpec describes a topic.

@@ -35,6 +35,7 @@ func (r *resolver) resolve(manifests *manifest.Set) (*Scenario, error) {
 		Source:      r.document.File,
 		Env:         cmp.Or(r.file.Env, Embedded),
 		StartTime:   r.file.StartTime,
+		Tolerance:   r.file.Baseline.Tolerance,
 	}
 	if err := CheckEnv(r.scenario.Env); err != nil {
 		r.problem("env", "%v", err)

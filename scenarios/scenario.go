@@ -49,6 +49,8 @@ type Scenario struct {
 	// Faults are in order of time. Each has its Topic and, if it lasts, its For.
 	Faults []Fault
 	Expect []record.Expectation
+	// Tolerance holds what the scenario changes of a baseline's default tolerances.
+	Tolerance map[string]record.Tolerance
 	// Needed is the fewest replicas that keep up with the load, over time.
 	Needed record.Steps
 }

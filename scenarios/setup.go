@@ -21,9 +21,10 @@ func (p *Plan) setup() record.Setup {
 			CommitIntervalSeconds: p.Consumer.CommitInterval.Seconds(),
 			SharedLimit:           p.Consumer.SharedLimit,
 		},
-		Initial: record.Initial{Replicas: p.Replicas, Committed: p.Committed},
-		Scaling: p.scaling(),
-		Expect:  p.Expect,
+		Initial:   record.Initial{Replicas: p.Replicas, Committed: p.Committed},
+		Scaling:   p.scaling(),
+		Expect:    p.Expect,
+		Tolerance: p.Tolerance,
 	}
 	if p.Bundled() {
 		setup.Clocks = new(p.Clocks)
@@ -36,6 +37,7 @@ func (p *Plan) setup() record.Setup {
 			RetentionSeconds: topic.Retention.Seconds(),
 			Rate:             topic.Profile.String(),
 			Keys:             cmp.Or(topic.Spec.Keys, "none"),
+			Arrivals:         cmp.Or(topic.Spec.Arrivals, "even"),
 		})
 	}
 	for _, fault := range p.Faults {

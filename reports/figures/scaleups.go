@@ -86,31 +86,40 @@ func addStages(scaleUp *record.ScaleUp, run *record.Run, shortUntil float64, bac
 		scaleUp.Stages = append(scaleUp.Stages, record.Stage{Until: stage, Seconds: round(t - now)})
 		scaleUp.TotalSeconds, now = round(t-scaleUp.T), t
 	}
-	reach := func(stage string, steps record.Steps, count int, by float64) bool {
-		t, ok := steps.Reaches(count, now, math.Nextafter(by, math.Inf(1)))
-		if ok {
-			complete(stage, t)
+	for i, steps := range []record.Steps{replicas.Desired, replicas.Running, replicas.Ready} {
+		t, rose := lastRise(steps, scaleUp.To, now, shortUntil)
+		if !rose && scaleUp.TimeToCapacitySeconds == nil {
+			return
 		}
-		return ok
-	}
-	if !reach(record.StageDecided, replicas.Desired, scaleUp.To, shortUntil) ||
-		!reach(record.StageScheduled, replicas.Running, scaleUp.To, shortUntil) ||
-		!reach(record.StageReady, replicas.Ready, scaleUp.To, shortUntil) {
-		return
+		complete(record.Stages[i], t)
 	}
 	readyUntil := run.Seconds
 	if fewer, ok := replicas.Ready.First(now, run.Seconds, func(n int) bool { return n < scaleUp.To }); ok {
 		readyUntil = fewer.T
 	}
-	if !reach(record.StageAssigned, replicas.Assigned, min(scaleUp.To, max(len(run.Partitions), 1)), readyUntil) {
+	assigned, ok := replicas.Assigned.Reaches(min(scaleUp.To, max(len(run.Partitions), 1)), now, readyUntil)
+	if !ok {
 		return
 	}
+	complete(record.StageAssigned, assigned)
 	switch i := sort.Search(len(backlogs), func(i int) bool { return backlogs[i].To >= now }); {
 	case i == len(backlogs) || backlogs[i].From > now:
 		complete(record.StageDrained, now)
 	case backlogs[i].Drained:
 		complete(record.StageDrained, backlogs[i].To)
 	}
+}
+
+// lastRise returns when steps last came up to count between from and to, both included, or else from and false.
+func lastRise(steps record.Steps, count int, from, to float64) (t float64, rose bool) {
+	t, below := from, true
+	for step := range steps.Between(from, math.Nextafter(to, math.Inf(1))) {
+		if below && step.Count >= count {
+			t, rose = step.T, true
+		}
+		below = step.Count < count
+	}
+	return t, rose
 }
 
 // Longest returns the scale-up that was short of replicas for longest, or nil if there is none.

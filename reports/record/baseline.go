@@ -2,11 +2,14 @@ package record
 
 import "time"
 
-// Tolerance is how much worse than its baseline a figure may be: the larger of the two amounts.
+// Tolerance is how much worse than its baseline a figure may be: the larger of the two amounts. One that is nil
+// has its default.
 type Tolerance struct {
-	Percent float64 `json:"percent"`
+	Percent *float64 `json:"percent,omitempty"`
 	// Floor is in the figure's own unit.
-	Floor float64 `json:"floor"`
+	Floor *float64 `json:"floor,omitempty"`
+	// Off lets the figure be anything.
+	Off bool `json:"off,omitempty"`
 }
 
 // Baseline is what a run keeps of the earlier run that it is gated against, so that it can be judged and drawn

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 )
@@ -86,51 +85,6 @@ func (e *Evidence) Waits(from, to float64) Histogram {
 	}
 	waits.Merge(e.Unfinished)
 	return waits
-}
-
-// Backlog is a stretch in which the group was behind: it had more lag than keeping up would explain.
-type Backlog struct {
-	From float64
-	// Peak is the last sample with the stretch's highest lag.
-	Peak Sample
-	// To is the first sample that had caught up or, if the backlog was never Drained, the end of the run.
-	To      float64
-	Drained bool
-}
-
-// Backlogs lists the stretches in which the lag exceeded the records that arrived in the last CatchUpSeconds.
-// On an idle topic that is any lag at all.
-func (r *Run) Backlogs() []Backlog {
-	var backlogs []Backlog
-	allowance, due, next, behind := r.Setup.Consumer.CatchUpSeconds(), r.Setup.Initial.Backlog, 0, false
-	for i := range r.Timeline {
-		sample := &r.Timeline[i]
-		for ; next < i && r.Timeline[next].T <= sample.T-allowance; next++ {
-			due = r.Timeline[next].Produced
-		}
-		wasBehind := behind
-		behind = sample.Lag > max(sample.Produced-due, 0)
-		switch last := len(backlogs) - 1; {
-		case behind && !wasBehind:
-			backlogs = append(backlogs, Backlog{From: sample.T, Peak: *sample, To: r.Seconds})
-		case behind && sample.Lag >= backlogs[last].Peak.Lag:
-			backlogs[last].Peak = *sample
-		case !behind && wasBehind:
-			backlogs[last].To, backlogs[last].Drained = sample.T, true
-		}
-	}
-	return backlogs
-}
-
-// CatchUpSeconds is how long a record may count as lag in a group that keeps up: it is processed, then waits for the
-// next commit, and the reading takes a moment too.
-func (c Consumer) CatchUpSeconds() float64 {
-	const reading, usualCommitInterval = 2, 5
-	commit := c.CommitIntervalSeconds
-	if c.Own {
-		commit = cmp.Or(commit, usualCommitInterval)
-	}
-	return c.WorkTimeSeconds + commit + reading
 }
 
 // Rebalances returns the time at which each change of assignment began.

@@ -29,6 +29,8 @@ type Topic struct {
 	// Rate is the profile in the form that --rate takes, with any trace written out.
 	Rate string `json:"rate"`
 	Keys string `json:"keys"`
+	// Arrivals is even or poisson.
+	Arrivals string `json:"arrivals"`
 }
 
 // Consumer describes one replica.

@@ -13,6 +13,7 @@ func New() *cobra.Command {
 		newRunCommand(),
 		newBrokerCommand(),
 		newKindCommand(),
+		newReportCommand(),
 	)
 	return root
 }
