@@ -15,8 +15,6 @@ const (
 	Stable = "Stable"
 	// Empty is also the state given for a group that does not exist.
 	Empty = "Empty"
-
-	dead = "Dead"
 )
 
 // Group is a consumer group as its coordinator describes it, under the classic or the consumer protocol.
@@ -75,7 +73,8 @@ func (r *Reader) describeClassic(ctx context.Context, groups []string, byGroup m
 		}
 		for _, group := range shard.Resp.(*kmsg.DescribeGroupsResponse).Groups {
 			m := &membership{Group{State: group.State}, kerr.ErrorForCode(group.ErrorCode)}
-			if errors.Is(m.err, kerr.GroupIDNotFound) || m.err == nil && m.State == dead {
+			// Of a group under the newer protocol, Kafka says that it is not found or dead; kfake omits its members.
+			if errors.Is(m.err, kerr.GroupIDNotFound) || m.err == nil && m.State != Empty && len(group.Members) == 0 {
 				m, unknown = &membership{Group: Group{State: Empty}}, append(unknown, group.Group)
 			}
 			for _, member := range group.Members {
