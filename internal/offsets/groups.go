@@ -124,13 +124,27 @@ func (r *Reader) describeConsumer(ctx context.Context, groups []string, byGroup 
 			for _, described := range group.Members {
 				member := Member{ID: described.MemberID, ClientID: described.ClientID, Host: described.ClientHost}
 				for _, topic := range described.Assignment.TopicPartitions {
-					member.Assigned = append(member.Assigned, Assignment{topic.Topic, topic.Partitions})
+					member.Assigned = append(member.Assigned, Assignment{r.topicName(ctx, topic), topic.Partitions})
 				}
 				m.Members = append(m.Members, member)
 			}
 			byGroup[group.Group] = m
 		}
 	}
+}
+
+// topicName looks up a name that the broker left out, as kfake does.
+func (r *Reader) topicName(ctx context.Context, topic kmsg.AssignmentTopicPartition) string {
+	if topic.Topic != "" {
+		return topic.Topic
+	}
+	request := kmsg.NewPtrMetadataRequest()
+	request.Topics = []kmsg.MetadataRequestTopic{{TopicID: topic.TopicID}}
+	response, err := r.client.RequestCachedMetadata(ctx, request, metadataAge)
+	if err != nil || len(response.Topics) == 0 || response.Topics[0].Topic == nil {
+		return ""
+	}
+	return *response.Topics[0].Topic
 }
 
 // servesConsumerProtocol remembers only a yes, so that an upgrade of the cluster is noticed.
