@@ -59,14 +59,14 @@ func (s *study) missingCommits(rise record.Step, samples []record.Sample) *recor
 // uncommittedWork explains a rise to twice the replicas needed by lag that was processed, and only not yet committed.
 func (s *study) uncommittedWork(rise record.Step, samples []record.Sample) *record.Finding {
 	_, needed := s.Replicas.Needed.Range(max(rise.T-s.Setup.Scaling.SyncSeconds, 0), rise.T)
-	if needed.Count <= 0 || rise.Count < max(2*needed.Count, needed.Count+2) || !s.everCommitted() {
+	if needed.Count <= 0 || rise.Count < max(2*needed.Count, needed.Count+2) {
 		return nil
 	}
 	var lag, waiting int64
 	for _, sample := range samples {
 		lag, waiting = max(lag, sample.Lag), max(waiting, sample.Produced-sample.Consumed)
 	}
-	if lag <= 5*waiting {
+	if lag <= 5*waiting || neverCommits(s) != nil {
 		return nil
 	}
 	return &record.Finding{

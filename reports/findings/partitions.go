@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/lagrig/lagrig/reports/human"
@@ -65,7 +64,7 @@ func (s *study) siblingArrivals(w window, p int) float64 {
 
 // stuckPartition finds a partition whose commit stands still although its owner has nothing else to catch up on.
 func stuckPartition(s *study) *record.Finding {
-	if !s.everCommitted() {
+	if neverCommits(s) != nil {
 		return nil
 	}
 	var worst window
@@ -105,41 +104,4 @@ func (w window) frozen(p int) bool {
 // busy reports whether a replica was working off a backlog, which may well keep it from its other partitions.
 func (w window) busy(replica int) bool {
 	return w.count(func(p int) bool { return w.owner(p) == replica && w.behind(p) && w.served(p) > 0 }) > 0
-}
-
-func (s *study) everCommitted() bool {
-	if len(s.Intervals) == 0 {
-		return false
-	}
-	first, last := &s.Intervals[0], &s.Intervals[len(s.Intervals)-1]
-	for p, committed := range last.Committed {
-		if committed > 0 && (p >= len(first.Committed) || committed > first.Committed[p]) {
-			return true
-		}
-	}
-	return false
-}
-
-// neverCommits finds a group that holds partitions with records on them for three usual commit intervals, in vain.
-func neverCommits(s *study) *record.Finding {
-	const patience = 15
-	if s.everCommitted() || s.Ledger.Consumed == 0 && !s.Setup.Consumer.Own {
-		return nil
-	}
-	var from, held float64
-	for i := 1; i < len(s.Timeline); i++ {
-		if before := &s.Timeline[i-1]; before.Assigned > 0 && before.Lag > int64(len(s.Partitions)) {
-			from, held = cmp.Or(from, before.T), held+s.Timeline[i].T-before.T
-		}
-	}
-	if held-s.Setup.OutageSeconds(from, s.Seconds) < patience {
-		return nil
-	}
-	return &record.Finding{
-		Message: "The group never commits, so its lag only grows and the autoscaler cannot see the work being done.",
-		Evidence: fmt.Sprintf("Replicas held partitions with lag for %s, and no committed offset moved. The lag ended at %s.",
-			human.Seconds(held), human.Number(s.Timeline[len(s.Timeline)-1].Lag)),
-		Advice: "Commit offsets every few seconds, under the group that the trigger names.",
-		From:   from, To: s.Seconds,
-	}
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/lagrig/lagrig/reports/record"
 )
 
+// Markup is a name that means something in HTML, XML, JavaScript and Markdown. Every view must show it as it is.
+const Markup = "</script><b id=\"markup\">&amp;]]> `a` *b* _c_ ~~d~~ [e](f) ![g](h) | $i$ \\ https://j.example www.k.example :tada:"
+
 // Steps builds a count over time from pairs of a time and a count.
 func Steps(pairs ...float64) record.Steps {
 	steps := record.Steps{}
