@@ -152,10 +152,10 @@ func TestUnreadableResults(t *testing.T) {
 func TestABaselineIsNeverOverwritten(t *testing.T) {
 	dir := t.TempDir()
 	must(Write(dir, Result{Run: judged(recordtest.Burst(), record.Passed)}))
-	if _, err := ReadBaselines(filepath.Join(dir, "result.json"), dir+"/."); exit.CodeOf(err) != exit.BadInput {
+	if err := Protect(filepath.Join(dir, "result.json"), dir+"/."); exit.CodeOf(err) != exit.BadInput {
 		t.Errorf("got %v", err)
 	}
-	if runs, err := ReadBaselines(dir, t.TempDir()); len(runs) != 1 {
+	if err := Protect(dir, t.TempDir()); err != nil {
 		t.Errorf("got %v", err)
 	}
 }

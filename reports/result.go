@@ -68,19 +68,16 @@ func ReadAll(paths ...string) ([]*record.Run, error) {
 	return runs, nil
 }
 
-// ReadBaselines is ReadAll for the value of --baseline, and returns nil if that is empty. It refuses results that
-// writing into out could replace: a run that regressed would become the measure for the next, which would then pass.
-func ReadBaselines(path, out string) ([]*record.Run, error) {
-	if path == "" {
-		return nil, nil
-	}
-	for _, baseline := range resultsIn(path) {
-		if slices.ContainsFunc(resultsIn(out), func(earlier string) bool { return sameFile(baseline, earlier) }) {
-			return nil, exit.BadInput.Errorf("the baseline %s lies in %s, where it could be overwritten: "+
-				"copy it elsewhere, or choose another --out", baseline, out)
+// Protect refuses a baseline, as ReadAll takes it, that writing into out could replace. A run that regressed would
+// become the measure for the next, which would then pass.
+func Protect(baseline, out string) error {
+	for _, path := range resultsIn(baseline) {
+		if slices.ContainsFunc(resultsIn(out), func(earlier string) bool { return sameFile(path, earlier) }) {
+			return exit.BadInput.Errorf("the baseline %s lies in %s, where it could be overwritten: "+
+				"copy it elsewhere, or choose another --out", path, out)
 		}
 	}
-	return ReadAll(path)
+	return nil
 }
 
 func sameFile(a, b string) bool {

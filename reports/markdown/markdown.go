@@ -135,7 +135,7 @@ func (d *document) groups(c *comparison.Comparison) {
 
 var (
 	// markup matches what Markdown gives a meaning: anywhere, at the start of a line, and in bare links and emoji.
-	markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#$]|^[-+=]|^\\d+[.)] |:\\S|(?i:www)\\.")
+	markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#$]|^[-+=]|^\\d+[.)]( |$)|:\\S|(?i:www)\\.")
 	// references are linked by GitHub and GitLab even when escaped, so an invisible joiner splits them.
 	references = regexp.MustCompile(`[@#!]\w`)
 )

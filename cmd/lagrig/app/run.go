@@ -25,6 +25,7 @@ type runCommand struct {
 	options   scenarios.Options
 	manifests []string
 	out       string
+	gate      gate
 }
 
 func newRunCommand() *cobra.Command {
@@ -39,6 +40,7 @@ The exit code is 0 if all passed, 1 if an expectation was missed, 2 for bad inpu
 because the environment failed, and 130 after an interrupt.`,
 		Example: `  lagrig run burst
   lagrig run checkout.yaml --env sim
+  lagrig run checkout.yaml --baseline main/result.json
   lagrig run burst steady --env kind --autoscaler keda --out results
   helm template chart | lagrig run checkout.yaml --manifest -`,
 		Args:              cobra.MinimumNArgs(1),
@@ -50,6 +52,7 @@ because the environment failed, and 130 after an interrupt.`,
 	flags.StringVar(&c.options.Autoscaler, "autoscaler", "", "what scales: lag, rate, keda or none (default: what would in production)")
 	flags.StringArrayVar(&c.manifests, "manifest", nil, "`file` or folder that holds the ScaledObject, in place of the scenario's; - is stdin")
 	flags.Uint64Var(&c.options.Seed, "seed", 1, "decides the keys, the payloads and the phases of the autoscaler's clocks")
+	c.gate.register(flags)
 	flags.StringVar(&c.out, "out", "", "`folder` for the results (default "+defaultOut+", and below it the scenario's name)")
 	return cmd
 }
@@ -61,14 +64,20 @@ func (c *runCommand) run(cmd *cobra.Command, sources []string) error {
 			return err
 		}
 	}
+	if err := c.gate.read(cmd.Flags()); err != nil {
+		return err
+	}
 	plans, err := c.plan(cmd, sources)
 	if err != nil {
 		return err
 	}
 	if c.out == "" && len(plans) == 1 {
-		c.out = filepath.Join(defaultOut, reports.Folder(plans[0].Name))
+		c.out = filepath.Join(c.gate.defaultOut(), reports.Folder(plans[0].Name))
 	}
-	c.out = cmp.Or(c.out, defaultOut)
+	c.out = cmp.Or(c.out, c.gate.defaultOut())
+	if err := reports.Protect(c.gate.path, c.out); err != nil {
+		return err
+	}
 	if err := c.enter(cmd, c.out, plans...); err != nil {
 		return err
 	}
@@ -115,7 +124,7 @@ func (c *runCommand) planOne(source string, manifests *manifest.Set) (*scenarios
 	}
 	options := c.options
 	options.Command = c.commandFor(source, env)
-	return scenario.Plan(env, options)
+	return c.gate.plan(scenario, env, options)
 }
 
 // commandFor returns the command line that repeats one scenario's run.
@@ -126,6 +135,9 @@ func (c *runCommand) commandFor(source string, env scenarios.Environment) string
 	}
 	for _, path := range c.manifests {
 		words = append(words, "--manifest", path)
+	}
+	if c.gate.path != "" {
+		return shellescape.QuoteCommand(append(words, "--baseline", c.gate.path))
 	}
 	return shellescape.QuoteCommand(append(words, "--seed", strconv.FormatUint(c.options.Seed, 10)))
 }
@@ -139,7 +151,7 @@ func (c *runCommand) play(cmd *cobra.Command, plans []*scenarios.Plan) (results 
 		progress.Close()
 		if run != nil {
 			results = append(results, reports.Result{Run: run})
-			err = errors.Join(err, terminal.Verdict(cmd.OutOrStdout(), run))
+			err = errors.Join(err, c.gate.judge(run), terminal.Verdict(cmd.OutOrStdout(), run))
 		}
 		if err != nil {
 			return results, err
