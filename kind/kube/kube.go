@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 
+	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/kubernetes"
@@ -31,7 +33,7 @@ func New(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.QPS = -1 // The API server has flow control of its own, and client-side throttling would skew timings.
 	config.WarningHandlerWithContext = rest.NoWarnings{}
-	objects, err := client.New(config, client.Options{})
+	objects, err := client.New(config, client.Options{Log: logr.FromSlogHandler(slog.DiscardHandler)}) // Else it complains of no global logger.
 	if err != nil {
 		return nil, err
 	}
