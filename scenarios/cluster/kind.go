@@ -160,9 +160,17 @@ func (k *Kind) Review(run *record.Run) {
 
 // LogsOf returns the folder of a run's pod logs and events, or "" if it has none.
 func (k *Kind) LogsOf(run *record.Run) string {
+	if namespace := NamespaceOf(run); namespace != "" && k.Logs != "" {
+		return filepath.Join(k.Logs, namespace)
+	}
+	return ""
+}
+
+// NamespaceOf returns the namespace that a run had, or "" if it was not on a cluster.
+func NamespaceOf(run *record.Run) string {
 	for _, fact := range run.Facts {
-		if fact.Name == namespaceFact && k.Logs != "" {
-			return filepath.Join(k.Logs, fact.Value)
+		if fact.Name == namespaceFact {
+			return fact.Value
 		}
 	}
 	return ""
