@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"errors"
@@ -34,7 +35,7 @@ type decoder struct {
 }
 
 func (d *decoder) report(kind Kind, node *yaml.Node, path, cause string) {
-	d.problems = append(d.problems, Problem{d.file, node.Line, path, cause, kind})
+	d.problems = append(d.problems, Problem{File: d.file, Line: node.Line, Path: path, Cause: cause, Kind: kind})
 }
 
 func (d *decoder) mismatch(node *yaml.Node, path, wanted string) {
@@ -96,7 +97,8 @@ func (d *decoder) special(node *yaml.Node, out any, path string) bool {
 	}
 	if nested, ok := errors.AsType[Problems](err); ok {
 		for _, p := range nested {
-			d.problems = append(d.problems, Problem{d.file, p.Line, join(path, p.Path), p.Cause, p.Kind})
+			p.File, p.Path = d.file, join(path, p.Path)
+			d.problems = append(d.problems, p)
 		}
 	} else if err != nil {
 		d.report(Invalid, node, path, err.Error())
@@ -139,12 +141,17 @@ func (d *decoder) structure(node *yaml.Node, out reflect.Value, path string) {
 			d.value(entry.Value, fieldAt(out, index), join(path, name))
 		} else if keys.rest != nil {
 			d.mapEntry(entry, fieldAt(out, keys.rest), path)
-		} else if hint := suggest.Hint(name, keys.names); hint != "" {
-			d.report(UnknownKey, entry.Key, join(path, name), "unknown key"+hint)
 		} else {
-			d.report(UnknownKey, entry.Key, join(path, name), "unknown key (valid here: "+strings.Join(keys.names, ", ")+")")
+			d.unknownKey(entry.Key, path, keys.names)
 		}
 	}
+}
+
+func (d *decoder) unknownKey(key *yaml.Node, path string, valid []string) {
+	name := KeyName(key)
+	p := Problem{File: d.file, Line: key.Line, Path: join(path, name), Kind: UnknownKey, Nearest: suggest.Nearest(name, valid)}
+	p.Cause = "unknown key" + cmp.Or(suggest.Hint(name, valid), " (valid here: "+strings.Join(valid, ", ")+")")
+	d.problems = append(d.problems, p)
 }
 
 func (d *decoder) mapEntry(entry Entry, out reflect.Value, path string) {

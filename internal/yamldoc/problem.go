@@ -26,6 +26,8 @@ type Problem struct {
 	Path  string // Such as "topics[1].load.rate"; empty for the document itself.
 	Cause string
 	Kind  Kind
+	// Nearest is the valid key that an unknown one is close to, if any.
+	Nearest string
 }
 
 func (p Problem) Error() string {

@@ -12,6 +12,7 @@ func New() *cobra.Command {
 	root.AddCommand(
 		newRunCommand(),
 		newBrokerCommand(),
+		newCheckCommand(),
 		newKindCommand(),
 		newReportCommand(),
 	)

@@ -1,0 +1,89 @@
+// Package screen writes text for people to read: coloured and wrapped on a terminal, and plain, one statement to a
+// line, in a pipe or a log.
+package screen
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mitchellh/go-wordwrap"
+	"golang.org/x/term"
+)
+
+// Style is an ANSI graphic rendition.
+type Style string
+
+// The styles.
+const (
+	Plain  Style = ""
+	Bold   Style = "1"
+	Faint  Style = "2"
+	Red    Style = "1;31"
+	Green  Style = "32"
+	Yellow Style = "1;33"
+	Cyan   Style = "36"
+)
+
+// Span is a run of text in one style.
+type Span struct {
+	Style Style
+	Text  string
+}
+
+// Sprintf formats a span.
+func (s Style) Sprintf(format string, args ...any) Span { return Span{s, fmt.Sprintf(format, args...)} }
+
+// Screen buffers lines until Flush.
+type Screen struct {
+	out    *bufio.Writer
+	colour bool
+	width  int // 0 never wraps.
+}
+
+// New writes to w, in colour if that is a terminal and NO_COLOR is not set.
+func New(w io.Writer) *Screen {
+	const widest = 120 // Longer lines are hard to follow.
+	s := &Screen{out: bufio.NewWriter(w)}
+	if file, ok := w.(*os.File); ok {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
+			s.width, s.colour = min(width, widest), os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		}
+	}
+	return s
+}
+
+// Line writes one line. Its last span wraps, and continues below its own beginning.
+func (s *Screen) Line(spans ...Span) {
+	const narrowest = 30
+	indent := 0
+	for i, span := range spans {
+		text := printable(span.Text)
+		if room := s.width - indent; i == len(spans)-1 && room >= narrowest {
+			text = strings.ReplaceAll(wordwrap.WrapString(text, uint(room)), "\n", "\n"+strings.Repeat(" ", indent))
+		}
+		indent += utf8.RuneCountInString(text)
+		if s.colour && span.Style != Plain {
+			text = "\x1b[" + string(span.Style) + "m" + text + "\x1b[0m"
+		}
+		_, _ = s.out.WriteString(text) // Flush reports a failure.
+	}
+	_ = s.out.WriteByte('\n')
+}
+
+// Flush writes out what is buffered, and returns the first error of any write.
+func (s *Screen) Flush() error { return s.out.Flush() }
+
+// printable keeps a name from a user's file from moving the cursor or forging a line.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
