@@ -58,7 +58,7 @@ func rate(samples []record.Sample, seconds float64, total func(*record.Sample) i
 			back++
 		}
 		if samples[i].T <= samples[back].T {
-			return 0
+			return record.Gap
 		}
 		grown := max(total(&samples[i])-total(&samples[back]), 0)
 		return math.Round(10*float64(grown)/(samples[i].T-samples[back].T)) / 10

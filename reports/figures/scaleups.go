@@ -87,8 +87,10 @@ func addStages(scaleUp *record.ScaleUp, run *record.Run, shortUntil float64, bac
 		scaleUp.TotalSeconds, now = round(t-scaleUp.T), t
 	}
 	for i, steps := range []record.Steps{replicas.Desired, replicas.Running, replicas.Ready} {
-		t, rose := lastRise(steps, scaleUp.To, now, shortUntil)
-		if !rose && scaleUp.TimeToCapacitySeconds == nil {
+		t, reached := steps.Reaches(scaleUp.To, now, shortUntil)
+		if scaleUp.TimeToCapacitySeconds != nil { // A count that was reached and lost again did not end the shortage.
+			t = lastRise(steps, scaleUp.To, now, shortUntil)
+		} else if !reached {
 			return
 		}
 		complete(record.Stages[i], t)
@@ -110,16 +112,16 @@ func addStages(scaleUp *record.ScaleUp, run *record.Run, shortUntil float64, bac
 	}
 }
 
-// lastRise returns when steps last came up to count between from and to, both included, or else from and false.
-func lastRise(steps record.Steps, count int, from, to float64) (t float64, rose bool) {
+// lastRise returns when steps last came up to count between from and to, both included, or else from.
+func lastRise(steps record.Steps, count int, from, to float64) float64 {
 	t, below := from, true
 	for step := range steps.Between(from, math.Nextafter(to, math.Inf(1))) {
 		if below && step.Count >= count {
-			t, rose = step.T, true
+			t = step.T
 		}
 		below = step.Count < count
 	}
-	return t, rose
+	return t
 }
 
 // Longest returns the scale-up that was short of replicas for longest, or nil if there is none.

@@ -14,6 +14,7 @@ const (
 	DownstreamLimit = "downstream-limit"
 	PartitionCap    = "partition-cap"
 	MaxReplicas     = "max-replicas"
+	ToleranceGap    = "tolerance-gap"
 	FalseLag        = "false-lag"
 	Flapping        = "flapping"
 	SlowStart       = "slow-start"
@@ -22,8 +23,8 @@ const (
 var (
 	// Slowing are the rules that can explain too few replicas, lag and waiting.
 	Slowing = []string{
-		NeverCommits, StuckPartition, PodsPending, HotPartition, DownstreamLimit, PartitionCap, MaxReplicas, Flapping,
-		SlowStart,
+		NeverCommits, StuckPartition, PodsPending, HotPartition, DownstreamLimit, PartitionCap, MaxReplicas, ToleranceGap,
+		Flapping, SlowStart,
 	}
 	// Costly are the rules that can explain too many replicas.
 	Costly = []string{NeverCommits, StuckPartition, HotPartition, DownstreamLimit, PartitionCap, FalseLag, Flapping}
@@ -42,6 +43,7 @@ var rules = []struct {
 	{DownstreamLimit, downstreamLimit},
 	{PartitionCap, partitionCap},
 	{MaxReplicas, maxReplicas},
+	{ToleranceGap, toleranceGap},
 	{FalseLag, falseLag},
 	{Flapping, flapping},
 	{SlowStart, slowStart},

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -96,6 +97,37 @@ func maxReplicas(s *study) *record.Finding {
 		Advice: fmt.Sprintf("Raise maxReplicaCount to at least %d, or make the consumer faster.", needed),
 		From:   first.From, To: last.To,
 	}
+}
+
+// toleranceGap finds a count that stays just short of the partition count although more are needed and the lag grows.
+// KEDA caps its metric at the partition count, and the HPA ignores a metric that is within 10% of its target.
+func toleranceGap(s *study) *record.Finding {
+	const tolerance, syncs = 1.1, 4
+	partitions := len(s.Partitions)
+	for _, span := range record.Spans(s.Replicas.Needed, s.Replicas.Desired, s.Seconds) {
+		needed, desired := span.A, span.B
+		if !s.scalesOnLag() || needed <= desired || desired >= s.Setup.Scaling.MaxReplicas ||
+			float64(partitions) > tolerance*float64(desired) || span.To-span.From < syncs*s.Setup.Scaling.SyncSeconds {
+			continue
+		}
+		samples := s.Samples(span.From, span.To)
+		if len(samples) == 0 {
+			continue
+		}
+		lowest, _ := figures.LagRange(samples)
+		_, highest := figures.LagRange(s.Samples(lowest.T, span.To))
+		if float64(highest.Lag-lowest.Lag) > lowest.Offered*s.Setup.Consumer.CatchUpSeconds() {
+			return &record.Finding{
+				Message: fmt.Sprintf("Scaling stops at %d of the %d replicas needed: "+
+					"KEDA's capped metric is within the HPA's tolerance, so no lag can add more.", desired, needed),
+				Evidence: fmt.Sprintf("The count stood still %s, on %d partitions, while the lag grew from %s to %s.",
+					human.Between(span.From, span.To), partitions, human.Number(lowest.Lag), human.Number(highest.Lag)),
+				Advice: fmt.Sprintf(`Set allowIdleConsumers: "true" with maxReplicaCount: %d.`, partitions),
+				From:   span.From, To: span.To,
+			}
+		}
+	}
+	return nil
 }
 
 // downstreamLimit finds several consumers that all have a backlog, and together process far less than each could.

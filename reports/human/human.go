@@ -24,7 +24,7 @@ func Seconds(seconds float64) string {
 	}
 	var text strings.Builder
 	for i, part := range []int{whole / 3600, whole / 60 % 60, whole % 60} {
-		if part > 0 {
+		if part > 0 || i == 1 && whole > 3600 && whole%60 > 0 {
 			fmt.Fprintf(&text, "%d%c", part, "hms"[i])
 		}
 	}
@@ -94,6 +94,6 @@ func Stage(until string) string {
 		record.StageScheduled: "pods were scheduled",
 		record.StageReady:     "pods were ready",
 		record.StageAssigned:  "pods held partitions",
-		record.StageDrained:   "the backlog was drained",
+		record.StageDrained:   "the backlog drained",
 	}[until]
 }

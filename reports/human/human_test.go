@@ -8,7 +8,7 @@ import (
 func TestWords(t *testing.T) {
 	for _, tc := range [][2]string{
 		{Seconds(0), "0 s"}, {Seconds(0.0123), "12.3 ms"}, {Seconds(0.9999), "1 s"}, {Seconds(45.26), "45.3 s"},
-		{Seconds(750), "12m30s"}, {Seconds(86400), "24h"}, {Seconds(3605), "1h5s"},
+		{Seconds(750), "12m30s"}, {Seconds(86400), "24h"}, {Seconds(3605), "1h0m5s"},
 		{Number(1234567), "1,234,567"}, {Number(0.256), "0.256"}, {Number(math.Copysign(0, -1)), "0"}, {Number(-2.5), "-2.5"},
 		{Count(1, "replica"), "1 replica"}, {Count(0, "replica"), "0 replicas"}, {Percent(0.1234), "12.3%"},
 		{Capital("p99 wait"), "p99 wait"}, {Capital("état"), "État"}, {Capital(""), ""},

@@ -113,7 +113,7 @@ func runDrawing(run *record.Run) drawing {
 
 func ratesChart(run *record.Run) chart {
 	return chart{ID: "rates", Title: "Records per second", Unit: "count", Series: []series{
-		{Label: "offered", Colour: "demand", Curve: curves.Offered(run), Filled: true},
+		{Label: "offered", Colour: "demand", Curve: curves.Offered(run), Steps: true, Filled: true},
 		{Label: "produced", Colour: "second", Curve: curves.Produced(run), Dashed: true},
 		{Label: "consumed", Colour: "main", Curve: curves.Consumed(run)},
 	}}

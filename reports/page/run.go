@@ -41,7 +41,7 @@ type row struct{ Label, Value, Note string }
 // FigureRows lists the figures of time and replicas, or those of the ledger.
 func (v runView) FigureRows(ledger bool) []row {
 	first := slices.IndexFunc(record.Figures, func(f record.Figure) bool { return f.Name == "produced" })
-	shown := record.Figures[:first]
+	shown := slices.DeleteFunc(slices.Clone(record.Figures[:first]), func(f record.Figure) bool { return f.Unit == record.ReplicaSeconds })
 	if ledger {
 		shown = record.Figures[first:]
 	}

@@ -54,7 +54,7 @@ func checkBand(o *record.Outcome, lowest, highest point, broken *float64, unit s
 	case broken != nil:
 		o.When, o.Observed = broken, human.Number(measured.value)+unit+" at "+human.Seconds(measured.t)
 		if *broken != measured.t {
-			o.Observed += ", and past the limit since " + human.Seconds(*broken)
+			o.Observed += ", first outside the limits at " + human.Seconds(*broken)
 		}
 	case lowest.value == highest.value:
 		o.Observed = human.Number(lowest.value) + unit + " throughout"
@@ -139,7 +139,7 @@ func checkWait(run *record.Run, o *record.Outcome) {
 	o.Passed, o.Observed = within(o, *o.Measured), human.Seconds(*o.Measured)
 	if !o.Passed {
 		o.When = new(firstWaitAbove(run, o.From, o.To, o.Percentile/100, *o.Max))
-		o.Observed += ", and past the limit since " + human.Seconds(*o.When)
+		o.Observed += ", first over the limit at " + human.Seconds(*o.When)
 	}
 }
 
@@ -194,7 +194,7 @@ func whenMeasured(run *record.Run, o *record.Outcome) (t float64, preposition st
 	case "waitP50Seconds", "waitP99Seconds", "waitMaxSeconds":
 		if o.Max != nil && *o.Measured > *o.Max {
 			quantile := map[string]float64{"waitP50Seconds": 0.5, "waitP99Seconds": 0.99, "waitMaxSeconds": 1}[o.Kind]
-			return firstWaitAbove(run, 0, run.Seconds, quantile, *o.Max), ", and past the limit since "
+			return firstWaitAbove(run, 0, run.Seconds, quantile, *o.Max), ", first over the limit at "
 		}
 	}
 	return 0, ""

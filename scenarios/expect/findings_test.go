@@ -90,6 +90,11 @@ var diagnoses = []struct {
 	{findings.PartitionCap, story{load: `rate: "800:3m"`}, story{load: `rate: "580:3m"`}, true},
 	{findings.MaxReplicas, story{spec: "maxReplicaCount: 2"}, story{spec: "maxReplicaCount: 3"}, false},
 	{
+		findings.ToleranceGap,
+		story{partitions: 24, load: `rate: "1800:3m"`, spec: "maxReplicaCount: 24", further: "initial: {replicas: 22, backlog: 55000}"},
+		story{partitions: 24, load: `rate: "1800:3m"`, spec: "maxReplicaCount: 24", further: "initial: {replicas: 21, backlog: 55000}"}, false,
+	},
+	{
 		findings.Flapping,
 		story{partitions: 12, load: `rate: "450:15m"`, consumer: "workTime: 10ms, commitInterval: 1s, startup: 5s, rebalance: eager, rebalanceStall: 10s", spec: scaleDownAfter(0)},
 		story{partitions: 12, load: `rate: "450:90s,0:90s,450:90s,0:90s,450:90s,0:90s"`, lag: "100", spec: scaleDownAfter(60)}, true,

@@ -78,17 +78,35 @@ func explain(run *record.Run, miss record.Outcome) string {
 	if slow {
 		rules = findings.Slowing
 	}
+	from, to := troubleOf(run, miss)
 	for _, finding := range run.Findings {
-		if slices.Contains(rules, finding.Rule) {
+		if slices.Contains(rules, finding.Rule) && finding.From <= to && (finding.To >= from || !slow) {
 			return finding.Message
 		}
 	}
-	when := *cmp.Or(miss.When, &run.Seconds)
-	begun := slices.DeleteFunc(slices.Clone(run.ScaleUps), func(s record.ScaleUp) bool { return s.T > when })
+	begun := slices.DeleteFunc(slices.Clone(run.ScaleUps), func(s record.ScaleUp) bool { return s.T > to || s.T+max(s.TotalSeconds, s.ShortSeconds) < from })
 	if longest := figures.Longest(begun); slow && longest != nil && len(run.Replicas.Needed) > 0 {
 		return slowestStage(run, longest)
 	}
 	return ""
+}
+
+// troubleOf returns the part of the run in which the cause of a miss must lie: from the start of the backlog in
+// which it was missed until the end of its window.
+func troubleOf(run *record.Run, miss record.Outcome) (from, to float64) {
+	if miss.When == nil {
+		return 0, run.Seconds
+	}
+	from = *miss.When
+	if miss.By > 0 {
+		from = miss.From
+	}
+	for _, backlog := range run.Backlogs() {
+		if backlog.From < from && backlog.To+run.Setup.Consumer.CatchUpSeconds() >= from {
+			return backlog.From, cmp.Or(miss.To, run.Seconds)
+		}
+	}
+	return from, cmp.Or(miss.To, run.Seconds)
 }
 
 func slowestStage(run *record.Run, scaleUp *record.ScaleUp) string {
@@ -96,6 +114,10 @@ func slowestStage(run *record.Run, scaleUp *record.ScaleUp) string {
 		_, most := run.Replicas.Desired.Range(scaleUp.T, scaleUp.T+scaleUp.ShortSeconds)
 		return fmt.Sprintf("The load needed %s, and the autoscaler asked for at most %d.",
 			human.Count(scaleUp.To, "replica"), most.Count)
+	}
+	if len(scaleUp.Stages) < 3 {
+		return fmt.Sprintf("The autoscaler asked for %s, but they were not all %s in time.",
+			human.Count(scaleUp.To, "replica"), record.Stages[len(scaleUp.Stages)])
 	}
 	slowest := slices.MaxFunc(scaleUp.Stages, func(a, b record.Stage) int { return cmp.Compare(a.Seconds, b.Seconds) })
 	if slowest.Seconds == 0 {

@@ -30,7 +30,7 @@ function lines(chart, end) {
   for (const { t, v, low, high, steps, filled, dashed, colour: name } of chart.series) {
     const add = (values, style) => {
       tables.push([t, values.map((value) => (value < 0 ? null : value))]);
-      series.push({ points: { show: false }, paths: steps ? uPlot.paths.stepped({ align: 1 }) : undefined, ...style });
+      series.push({ points: { show: false }, steps, paths: steps ? uPlot.paths.stepped({ align: 1, alignGaps: 1 }) : undefined, ...style });
     };
     if (low) {
       bands.push({ series: [series.length, series.length + 1], fill: () => colour(name, 0.16) });
@@ -47,7 +47,12 @@ function lines(chart, end) {
     tables.push([[0, end], [null, null]]);
     series.push({});
   }
-  return { data: uPlot.join(tables), series, bands };
+  const data = uPlot.join(tables);
+  // A step, or a gap, holds through the times that only other series have.
+  for (const values of data.filter((_, i) => series[i].steps)) {
+    for (let i = 1; i < values.length; i++) if (values[i] === undefined) values[i] = values[i - 1];
+  }
+  return { data, series, bands };
 }
 
 // legend returns a chart's heading, and a function that fills in its values at a time, or clears them for null.
@@ -74,7 +79,7 @@ function legend(chart) {
   return { heading, update };
 }
 
-function addChart(parent, drawing, described, zoom) {
+function addChart(parent, described) {
   const chart = { series: [], bands: [], deadlines: [], rebalances: [], decisions: [], ...described };
   const { heat } = chart;
   const spans = drawing.spans ?? [];
@@ -99,7 +104,7 @@ function addChart(parent, drawing, described, zoom) {
       cursor: { y: false, points: { show: false }, sync: { key: "time" }, drag: { setScale: false }, bind: { dblclick: () => null } },
       scales: {
         x: { time: false, min: 0, max: drawing.seconds },
-        y: heat ? { dir: -1, range: () => [0, heat.rows.length] } : { range: (plot) => [0, ceiling(chart, plot.scales.x)] },
+        y: heat ? { dir: -1, range: () => [0, heat.rows.length] } : { range: () => [0, ceiling(chart, view)] },
       },
       axes: [
         axis({ size: 28, space: 64, incrs: timeSteps, values: (_, ticks) => ticks.map(timeTick) }),
@@ -128,11 +133,13 @@ function addChart(parent, drawing, described, zoom) {
 const drawing = await unpack(document.getElementById("data").textContent);
 const reset = document.getElementById("reset");
 const plots = {};
+const view = { min: 0, max: drawing.seconds };
 
 function zoom(from, to) {
   const shortest = 3;
   const min = Math.max(Math.min(from, drawing.seconds - shortest), 0);
   const max = Math.min(Math.max(to, min + shortest), drawing.seconds);
+  Object.assign(view, { min, max });
   reset.hidden = min === 0 && max === drawing.seconds;
   for (const plot of Object.values(plots)) {
     plot.setSelect({ width: 0, height: 0 }, false);
@@ -141,7 +148,7 @@ function zoom(from, to) {
 }
 
 document.getElementById("unscripted").remove();
-for (const chart of drawing.charts) plots[chart.id] = addChart(document.getElementById("charts"), drawing, chart, zoom);
+for (const chart of drawing.charts) plots[chart.id] = addChart(document.getElementById("charts"), chart);
 if (drawing.dots) addDots(document.getElementById("dots"), drawing.dots);
 
 reset.addEventListener("click", () => zoom(0, drawing.seconds));

@@ -17,7 +17,7 @@ function seconds(value) {
 function clock(value) {
   const s = Math.round(value);
   const parts = [Math.floor(s / 3600), Math.floor(s / 60) % 60, s % 60];
-  return parts.map((part, i) => (part ? part + "hms"[i] : "")).join("") || "0";
+  return parts.map((part, i) => (part || (i === 1 && parts[0] && parts[2]) ? part + "hms"[i] : "")).join("") || "0";
 }
 
 const timeSteps = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, ...[1, 2, 3, 6, 12, 24, 48, 168, 720, 8760].map((h) => h * 3600)];

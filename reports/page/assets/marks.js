@@ -13,9 +13,10 @@ function drawBands({ ctx, height, x, y }, bands) {
   for (const band of bands) {
     const top = band.max === null ? 0 : y(band.max);
     const bottom = band.min === null ? height : y(band.min);
-    ctx.fillStyle = colour(tone(band), 0.07);
+    ctx.fillStyle = colour("passed", 0.08);
     ctx.fillRect(x(band.from), top - 3, x(band.to) - x(band.from), bottom - top + 6);
-    ctx.strokeStyle = colour(tone(band), 0.8);
+    ctx.strokeStyle = colour(tone(band), 0.9);
+    ctx.lineWidth = band.passed ? 1 : 2;
     if (band.max !== null) line(ctx, x(band.from), top - 3, x(band.to), top - 3);
     if (band.min !== null) line(ctx, x(band.from), bottom + 3, x(band.to), bottom + 3);
   }
