@@ -157,7 +157,7 @@ func (state *State) lastRule(cause Cause) *Rule {
 }
 
 // cooldownLeft is how long an inactive workload must still be kept. KEDA asks for strictly more than the period, but
-// it stores the last active time rounded down and its ticks run late, so a tie goes to the drop.
+// its ticks always run a little late, so a tie goes to the drop.
 func (state *State) cooldownLeft(s *Settings, now time.Time) time.Duration {
 	if state.LastActive.IsZero() {
 		return max(0, state.Created.Add(s.InitialCooldown).Sub(now))

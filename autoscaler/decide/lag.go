@@ -95,6 +95,7 @@ func poll(s *Settings, state *State, health health, now time.Time, d *Decision) 
 }
 
 func pollActive(s *Settings, state *State, failed bool, now time.Time, d *Decision) {
+	now = now.Truncate(time.Second) // KEDA keeps the last active time in the object's status, in whole seconds.
 	switch asleep := d.From == 0 || s.Idle != nil && d.From < s.Min; {
 	case asleep && s.PausedScaleOut:
 		d.keep(RulePausedScaleOut, "active, but paused-scale-out forbids waking")
