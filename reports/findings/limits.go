@@ -164,16 +164,8 @@ func downstreamLimit(s *study) *record.Finding {
 // working counts the group members that were working off a backlog for the whole window.
 func (s *study) working(w window) int {
 	members := 0
-	var backlogged map[int]int // by replica
-	for p := range w.partitions() {
-		if owner := w.owner(p); owner != record.NoOwner && w.behind(p) && w.served(p) > 0 {
-			if backlogged == nil {
-				backlogged = map[int]int{}
-			}
-			if backlogged[owner]++; backlogged[owner] <= s.threads() {
-				members++
-			}
-		}
+	for _, partitions := range s.backlogged(w) {
+		members += min(partitions, s.threads())
 	}
 	return members
 }

@@ -50,16 +50,18 @@ func (s *study) bestServed(p int) float64 {
 
 // siblingArrivals returns the mean rate of the other partitions of p's topic or, if there are none, p's own.
 func (s *study) siblingArrivals(w window, p int) float64 {
-	sum, siblings := 0.0, 0.0
-	for other := range w.partitions() {
-		if other != p && s.Partitions[other].Topic == s.Partitions[p].Topic {
-			sum, siblings = sum+w.arrivals(other), siblings+1
+	if s.traffic[w] == nil {
+		s.traffic[w] = map[string]traffic{}
+		for p, partition := range s.Partitions[:w.partitions()] {
+			sum := s.traffic[w][partition.Topic]
+			s.traffic[w][partition.Topic] = traffic{sum.rate + w.arrivals(p), sum.partitions + 1}
 		}
 	}
-	if siblings == 0 {
-		return w.arrivals(p)
+	topic := s.traffic[w][s.Partitions[p].Topic]
+	if topic.partitions == 1 {
+		return topic.rate
 	}
-	return sum / siblings
+	return max(topic.rate-w.arrivals(p), 0) / float64(topic.partitions-1)
 }
 
 // stuckPartition finds a partition whose commit stands still although its owner has nothing else to catch up on.
@@ -70,7 +72,10 @@ func stuckPartition(s *study) *record.Finding {
 	var worst window
 	var worstPartition, worstLength, stuck int
 	for p := range s.Partitions {
-		w, length := s.longest(func(w window) bool { return w.frozen(p) && offsets(w.last, p).Lag() > 1 && !w.busy(w.owner(p)) })
+		w, length := s.longest(func(w window) bool {
+			// A replica that works off a backlog may well neglect its other partitions meanwhile.
+			return w.frozen(p) && offsets(w.last, p).Lag() > 1 && s.backlogged(w)[w.owner(p)] == 0
+		})
 		if length < 3 {
 			continue
 		}
@@ -99,9 +104,4 @@ func stuckPartition(s *study) *record.Finding {
 // frozen reports whether a partition had an owner and lag for the whole window, and no commit.
 func (w window) frozen(p int) bool {
 	return p < w.partitions() && w.owner(p) != record.NoOwner && w.behind(p) && w.served(p) == 0
-}
-
-// busy reports whether a replica was working off a backlog, which may well keep it from its other partitions.
-func (w window) busy(replica int) bool {
-	return w.count(func(p int) bool { return w.owner(p) == replica && w.behind(p) && w.served(p) > 0 }) > 0
 }

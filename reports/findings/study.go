@@ -13,6 +13,16 @@ type study struct {
 	windows []window
 	// capacity is the records per second that one group member processes, or zero if that is unknown.
 	capacity float64
+
+	// Sums over all partitions are kept by window, since a rule may ask for them once for each partition.
+	traffic  map[window]map[string]traffic // by topic
+	backlogs map[window]map[int]int        // by replica
+}
+
+// traffic is what one topic received.
+type traffic struct {
+	rate       float64
+	partitions int
 }
 
 // window lies between two readings of the same partitions.
@@ -23,7 +33,7 @@ type window struct {
 }
 
 func newStudy(run *record.Run) *study {
-	s := &study{Run: run}
+	s := &study{Run: run, traffic: map[window]map[string]traffic{}, backlogs: map[window]map[int]int{}}
 	if work := run.Setup.Consumer.WorkTimeSeconds; work > 0 {
 		s.capacity = 1 / work
 	}
@@ -47,6 +57,22 @@ func (s *study) steadyGroup(from, to float64) *record.Assignment {
 		return nil
 	}
 	return &s.Assignments[next-1]
+}
+
+// backlogged counts, by replica, the partitions on which it was working off a backlog for the whole window.
+func (s *study) backlogged(w window) map[int]int {
+	counts, known := s.backlogs[w]
+	if known || w.group == nil {
+		return counts
+	}
+	counts = map[int]int{}
+	for p := range w.partitions() {
+		if owner := w.owner(p); owner != record.NoOwner && w.behind(p) && w.served(p) > 0 {
+			counts[owner]++
+		}
+	}
+	s.backlogs[w] = counts
+	return counts
 }
 
 // name returns "partition 3", with the topic if there are several.

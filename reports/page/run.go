@@ -110,7 +110,7 @@ func (v runView) SetupRows() []row {
 	return rows
 }
 
-// waterfall is one scale-up. Offsets and widths are percentages of the longest that is shown.
+// waterfall is one scale-up. Offsets and widths are percentages of its length.
 type waterfall struct {
 	record.ScaleUp
 	End  float64
@@ -125,24 +125,20 @@ type waterfallBar struct {
 // Waterfalls returns the scale-ups in order of time. Of more than six it keeps the longest.
 func (v runView) Waterfalls() []waterfall {
 	const shown = 6
-	length := func(s record.ScaleUp) float64 { return max(s.TotalSeconds, s.ShortSeconds) }
+	length := func(s record.ScaleUp) float64 { return max(s.TotalSeconds, s.ShortSeconds, 0.001) }
 	scaleUps := slices.Clone(v.ScaleUps)
 	slices.SortStableFunc(scaleUps, func(a, b record.ScaleUp) int { return cmp.Compare(b.ShortSeconds, a.ShortSeconds) })
 	scaleUps = scaleUps[:min(len(scaleUps), shown)]
 	slices.SortFunc(scaleUps, func(a, b record.ScaleUp) int { return cmp.Compare(a.T, b.T) })
-	longest := 0.001
-	for _, scaleUp := range scaleUps {
-		longest = max(longest, length(scaleUp))
-	}
 
 	var waterfalls []waterfall
 	for _, scaleUp := range scaleUps {
 		w, offset := waterfall{ScaleUp: scaleUp, End: scaleUp.T + length(scaleUp)}, 0.0
 		for i, stage := range record.Stages[:min(len(scaleUp.Stages)+1, len(record.Stages))] {
-			bar := waterfallBar{"never", human.Capital(human.Stage(stage)), "never", offset, 100*length(scaleUp)/longest - offset}
+			bar := waterfallBar{"never", human.Capital(human.Stage(stage)), "never", offset, 100 - offset}
 			if i < len(scaleUp.Stages) {
 				seconds := scaleUp.Stages[i].Seconds
-				bar.Stage, bar.Value, bar.Width = stage, human.Seconds(seconds), 100*seconds/longest
+				bar.Stage, bar.Value, bar.Width = stage, human.Seconds(seconds), 100*seconds/length(scaleUp)
 			}
 			w.Bars, offset = append(w.Bars, bar), offset+bar.Width
 		}

@@ -31,7 +31,10 @@ func Pick(stored []*record.Run, scenario string) (*record.Run, error) {
 		return nil, exit.BadInput.Errorf("the baseline holds %d runs of %q: name the result.json of one", len(matches), scenario)
 	}
 	base := *matches[0]
-	if expect.Judge(&base); base.Verdict == record.Inconclusive {
+	if err := expect.JudgeStored(&base); err != nil {
+		return nil, err
+	}
+	if base.Verdict == record.Inconclusive {
 		return nil, exit.BadInput.Errorf("the baseline of %q is inconclusive, so it is no measure. %s", scenario, human.Line(base.Cause))
 	}
 	return &base, nil

@@ -32,7 +32,7 @@ var gates = []struct {
 	{"peakReplicas", 10, 1, 0},
 	{"reversals", 20, 2, 0},
 	{"lost", 0, 0, 0},
-	{"expired", 10, 0, 1},
+	{"expired", 20, 0, 0},
 	{"duplicates", 20, 0, 1},
 }
 

@@ -1,14 +1,11 @@
 package expect
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/findings"
-	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -21,11 +18,7 @@ func Judge(run *record.Run) {
 		Expectations: []record.Outcome{},
 	}
 	run.Findings = findings.Find(run)
-	expectations := run.Setup.Expect
-	if run.Setup.Baseline != nil {
-		expectations = slices.Concat(expectations, run.Setup.Baseline.Limits)
-	}
-	for _, expectation := range expectations {
+	for _, expectation := range expectationsOf(run) {
 		run.Expectations = append(run.Expectations, check(run, expectation))
 	}
 
@@ -38,91 +31,20 @@ func Judge(run *record.Run) {
 	}
 }
 
-func whyPassed(run *record.Run) string {
-	text := fmt.Sprintf("All %d expectations held", len(run.Expectations))
-	if len(run.Expectations) == 1 {
-		text = "The expectation held"
-	}
-	if latency := run.Summary.TimeToCapacitySeconds; latency != nil && *latency > 0 {
-		text += ": capacity caught up with the load within " + human.Seconds(*latency)
-	} else if latency != nil {
-		text += ": there were always enough replicas"
-	}
-	return text + "."
-}
-
-// whyFailed gives the first miss, and what most likely lies behind it.
-func whyFailed(run *record.Run, miss record.Outcome) string {
-	joint := "; measured "
-	if miss.Measured == nil || miss.By > 0 {
-		joint = "; "
-	}
-	return strings.TrimSpace("Expected " + miss.Limit + joint + miss.Observed + ". " + explain(run, miss))
-}
-
-// explain picks a finding that could cause the miss or else, if replicas came too late, the stage that held them up.
-func explain(run *record.Run, miss record.Outcome) string {
-	var rules []string
-	excess := miss.Max != nil && miss.Measured != nil && *miss.Measured > *miss.Max
-	switch miss.Kind {
-	case "lost", "duplicates", "produced", "idealReplicaSeconds":
-		return ""
-	case "reversals", "rebalances":
-		rules = []string{findings.Flapping}
-	case record.ExpectZero, record.ExpectReplicas, "peakReplicas", "finalReplicas", "replicaSeconds":
-		if excess || miss.Kind == record.ExpectZero {
-			rules = findings.Costly
+// JudgeStored is Judge for a run that was read from a file, whose expectations no scenario vouches for.
+func JudgeStored(run *record.Run) error {
+	for _, expectation := range expectationsOf(run) {
+		if err := Validate(expectation, run.Setup.Seconds); err != nil {
+			return exit.BadInput.Errorf("the result of %q: expectation %q: %w", run.Scenario, expectation.Kind, err)
 		}
 	}
-	slow := rules == nil
-	if slow {
-		rules = findings.Slowing
-	}
-	from, to := troubleOf(run, miss)
-	for _, finding := range run.Findings {
-		if slices.Contains(rules, finding.Rule) && finding.From <= to && (finding.To >= from || !slow) {
-			return finding.Message
-		}
-	}
-	begun := slices.DeleteFunc(slices.Clone(run.ScaleUps), func(s record.ScaleUp) bool { return s.T > to || s.T+max(s.TotalSeconds, s.ShortSeconds) < from })
-	if longest := figures.Longest(begun); slow && longest != nil && len(run.Replicas.Needed) > 0 {
-		return slowestStage(run, longest)
-	}
-	return ""
+	Judge(run)
+	return nil
 }
 
-// troubleOf returns the part of the run in which the cause of a miss must lie: from the start of the backlog in
-// which it was missed until the end of its window.
-func troubleOf(run *record.Run, miss record.Outcome) (from, to float64) {
-	if miss.When == nil {
-		return 0, run.Seconds
+func expectationsOf(run *record.Run) []record.Expectation {
+	if run.Setup.Baseline == nil {
+		return run.Setup.Expect
 	}
-	from = *miss.When
-	if miss.By > 0 {
-		from = miss.From
-	}
-	for _, backlog := range run.Backlogs() {
-		if backlog.From < from && backlog.To+run.Setup.Consumer.CatchUpSeconds() >= from {
-			return backlog.From, cmp.Or(miss.To, run.Seconds)
-		}
-	}
-	return from, cmp.Or(miss.To, run.Seconds)
-}
-
-func slowestStage(run *record.Run, scaleUp *record.ScaleUp) string {
-	if len(scaleUp.Stages) == 0 {
-		_, most := run.Replicas.Desired.Range(scaleUp.T, scaleUp.T+scaleUp.ShortSeconds)
-		return fmt.Sprintf("The load needed %s, and the autoscaler asked for at most %d.",
-			human.Count(scaleUp.To, "replica"), most.Count)
-	}
-	if len(scaleUp.Stages) < 3 {
-		return fmt.Sprintf("The autoscaler asked for %s, but they were not all %s in time.",
-			human.Count(scaleUp.To, "replica"), record.Stages[len(scaleUp.Stages)])
-	}
-	slowest := slices.MaxFunc(scaleUp.Stages, func(a, b record.Stage) int { return cmp.Compare(a.Seconds, b.Seconds) })
-	if slowest.Seconds == 0 {
-		return ""
-	}
-	return fmt.Sprintf("Going from %d to %s, the longest part was %s %s.",
-		scaleUp.From, human.Count(scaleUp.To, "replica"), human.Seconds(slowest.Seconds), human.Stage(slowest.Until))
+	return slices.Concat(run.Setup.Expect, run.Setup.Baseline.Limits)
 }

@@ -57,7 +57,9 @@ func judgeAgain(paths []string, gate *gate) ([]reports.Result, error) {
 	}
 	results := make([]reports.Result, len(runs))
 	for i, run := range runs {
-		expect.Judge(run)
+		if err := expect.JudgeStored(run); err != nil {
+			return nil, err
+		}
 		if err := gate.judge(run); err != nil {
 			return nil, err
 		}

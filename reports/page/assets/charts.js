@@ -22,6 +22,17 @@ function ceiling(chart, { min, max }) {
   return 1.1 * Math.max(top, ...limits.filter((limit) => chart.unit === "replicas" ? limit <= 4 * top + 12 : limit <= 2.5 * top));
 }
 
+// withGaps returns a curve as uPlot takes it. A step before a gap needs a point of its own to end on.
+function withGaps(times, values, steps) {
+  const table = [[], []];
+  const add = (t, value) => [t, value].forEach((cell, column) => table[column].push(cell));
+  values.forEach((value, i) => {
+    if (steps && value < 0 && values[i - 1] >= 0) add(times[i] - 0.0001, values[i - 1]);
+    add(times[i], value < 0 ? null : value);
+  });
+  return table;
+}
+
 // lines returns uPlot's data, series and bands for a chart. A range takes two hidden series.
 function lines(chart, end) {
   const tables = [[[0, end]]];
@@ -29,7 +40,7 @@ function lines(chart, end) {
   const bands = [];
   for (const { t, v, low, high, steps, filled, dashed, colour: name } of chart.series) {
     const add = (values, style) => {
-      tables.push([t, values.map((value) => (value < 0 ? null : value))]);
+      tables.push(withGaps(t, values, steps));
       series.push({ points: { show: false }, steps, paths: steps ? uPlot.paths.stepped({ align: 1, alignGaps: 1 }) : undefined, ...style });
     };
     if (low) {
@@ -38,7 +49,7 @@ function lines(chart, end) {
     }
     add(v, {
       stroke: () => colour(name),
-      width: name === "demand" ? 1 : dashed ? 1.5 : 2,
+      width: name === "demand" || t.length > 3000 ? 1 : dashed ? 1.5 : 2,
       fill: filled ? () => colour(name, 0.18) : undefined,
       dash: dashed ? [5 * uPlot.pxRatio, 3 * uPlot.pxRatio] : undefined,
     });
@@ -66,7 +77,9 @@ function legend(chart) {
     return value;
   });
   if (chart.rebalances.length) heading.append(key("tick third", "rebalance"));
-  if (chart.bands.length + chart.deadlines.length) heading.append(key("filled limit", "expected"));
+  const limits = [...chart.bands, ...chart.deadlines];
+  if (limits.some(({ passed }) => passed)) heading.append(key("filled passed", "held"));
+  if (limits.some(({ passed }) => !passed)) heading.append(key("failed", "missed"));
   if (chart.heat) heading.append(element("span", "key", "0", element("i", "swatch ramp"), number(peakOf(chart.heat))));
 
   const update = (t) => {
@@ -90,8 +103,8 @@ function addChart(parent, described) {
 
   const under = (canvas) => {
     if (heat) drawHeat(canvas, heat);
-    drawSpans(canvas, gaps, "demand", true);
-    drawSpans(canvas, spans, "inconclusive", described === drawing.charts[0]);
+    drawSpans(canvas, gaps, "demand", canvas.height - 18);
+    drawSpans(canvas, spans, "inconclusive", described === drawing.charts[0] ? 2 : null);
   };
   const { data, series, bands } = lines(chart, drawing.seconds);
   const timeTick = (t) => (drawing.seconds < 600 ? `${number(t)} s` : clock(t));
@@ -113,7 +126,7 @@ function addChart(parent, described) {
       series,
       bands,
       hooks: {
-        drawAxes: [(plot) => paint(plot, 0, under), (plot) => paint(plot, 4, (canvas) => drawBands(canvas, chart.bands))],
+        drawAxes: [(plot) => paint(plot, 0, under), (plot) => paint(plot, 4, (canvas) => drawBands(canvas, chart.bands, chart.unit === "replicas" ? 3 : 0))],
         draw: [
           (plot) => paint(plot, 6, (canvas) => drawRebalances(canvas, chart.rebalances)),
           (plot) => paint(plot, 6, (canvas) => drawDeadlines(canvas, chart.deadlines)),

@@ -9,16 +9,17 @@ function line(ctx, fromX, fromY, toX, toY) {
   ctx.stroke();
 }
 
-function drawBands({ ctx, height, x, y }, bands) {
+// drawBands draws each limit this many pixels further out, so that a count that sits on its limit shows inside.
+function drawBands({ ctx, height, x, y }, bands, margin) {
   for (const band of bands) {
-    const top = band.max === null ? 0 : y(band.max);
-    const bottom = band.min === null ? height : y(band.min);
+    const top = band.max === null ? 0 : y(band.max) - margin;
+    const bottom = band.min === null ? height : y(band.min) + margin;
     ctx.fillStyle = colour("passed", 0.08);
-    ctx.fillRect(x(band.from), top - 3, x(band.to) - x(band.from), bottom - top + 6);
+    ctx.fillRect(x(band.from), top, x(band.to) - x(band.from), bottom - top);
     ctx.strokeStyle = colour(tone(band), 0.9);
     ctx.lineWidth = band.passed ? 1 : 2;
-    if (band.max !== null) line(ctx, x(band.from), top - 3, x(band.to), top - 3);
-    if (band.min !== null) line(ctx, x(band.from), bottom + 3, x(band.to), bottom + 3);
+    if (band.max !== null) line(ctx, x(band.from), top, x(band.to), top);
+    if (band.min !== null) line(ctx, x(band.from), bottom, x(band.to), bottom);
   }
 }
 
@@ -38,8 +39,8 @@ function drawDeadlines({ ctx, height, x, y }, deadlines) {
   }
 }
 
-// drawSpans shades stretches of time, and names those whose label has room.
-function drawSpans({ ctx, width, height, x }, spans, name, labelled) {
+// drawSpans shades stretches of time, and names those whose label has room, unless labelTop is null.
+function drawSpans({ ctx, width, height, x }, spans, name, labelTop) {
   let free = -Infinity;
   for (const span of spans) {
     if (x(span.to) < 0) continue;
@@ -49,8 +50,8 @@ function drawSpans({ ctx, width, height, x }, spans, name, labelled) {
     ctx.fillRect(x(span.from), 0, 1, height);
     const length = ctx.measureText(span.label).width;
     const left = Math.min(Math.max(x(span.from), 0) + 5, width - length);
-    if (labelled && left > free && x(span.from) < width) {
-      ctx.fillText(span.label, left, 2);
+    if (labelTop !== null && left > free && x(span.from) < width) {
+      ctx.fillText(span.label, left, labelTop);
       free = left + length + 8;
     }
   }
