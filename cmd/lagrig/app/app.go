@@ -11,6 +11,8 @@ func New() *cobra.Command {
 	}
 	root.AddCommand(
 		newRunCommand(),
+		newCompareCommand(),
+		newTuneCommand(),
 		newBrokerCommand(),
 		newCheckCommand(),
 		newKindCommand(),

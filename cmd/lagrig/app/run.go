@@ -16,16 +16,20 @@ import (
 	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/reports"
+	"github.com/lagrig/lagrig/reports/comparison"
+	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/terminal"
 	"github.com/lagrig/lagrig/scenarios"
+	"github.com/lagrig/lagrig/scenarios/compare"
 )
 
 type runCommand struct {
 	environments
-	options   scenarios.Options
-	manifests []string
-	out       string
-	gate      gate
+	seeds
+	autoscaler string
+	manifests  []string
+	out        string
+	gate       gate
 }
 
 func newRunCommand() *cobra.Command {
@@ -36,6 +40,7 @@ func newRunCommand() *cobra.Command {
 		Long: `Play scenarios, judge them and write their reports.
 
 A SCENARIO is a file, or one of those that are bundled: ` + strings.Join(scenarios.Bundled(), ", ") + `.
+With several runs, the worst is judged and stored.
 The exit code is 0 if all passed, 1 if an expectation was missed, 2 for bad input, 3 if there is no verdict
 because the environment failed, and 130 after an interrupt.`,
 		Example: `  lagrig run burst
@@ -49,9 +54,9 @@ because the environment failed, and 130 after an interrupt.`,
 	}
 	flags := cmd.Flags()
 	c.environments.register(flags)
-	flags.StringVar(&c.options.Autoscaler, "autoscaler", "", "what scales: lag, rate, keda or none (default: what would in production)")
+	flags.StringVar(&c.autoscaler, "autoscaler", "", "what scales: lag, rate, keda or none (default: what would in production)")
 	flags.StringArrayVar(&c.manifests, "manifest", nil, "`file` or folder that holds the ScaledObject, in place of the scenario's; - is stdin")
-	flags.Uint64Var(&c.options.Seed, "seed", 1, "decides the keys, the payloads and the phases of the autoscaler's clocks")
+	c.seeds.register(flags)
 	c.gate.register(flags)
 	flags.StringVar(&c.out, "out", "", "`folder` for the results (default "+defaultOut+", and below it the scenario's name)")
 	return cmd
@@ -60,17 +65,18 @@ because the environment failed, and 130 after an interrupt.`,
 func (c *runCommand) run(cmd *cobra.Command, sources []string) error {
 	if c.name == scenarios.Kind && slices.Contains(c.manifests, manifest.Stdin) {
 		// Entering may start the command again, which would find stdin already read.
-		if err := c.enterKind(cmd, c.options.Autoscaler == scenarios.KEDA); err != nil {
+		if err := c.enterKind(cmd, c.autoscaler == scenarios.KEDA); err != nil {
 			return err
 		}
 	}
 	if err := c.gate.read(cmd.Flags()); err != nil {
 		return err
 	}
-	plans, err := c.plan(cmd, sources)
+	series, err := c.plan(cmd, sources)
 	if err != nil {
 		return err
 	}
+	plans := firstPlans(series)
 	if c.out == "" && len(plans) == 1 {
 		c.out = filepath.Join(c.gate.defaultOut(), reports.Folder(plans[0].Name))
 	}
@@ -85,7 +91,7 @@ func (c *runCommand) run(cmd *cobra.Command, sources []string) error {
 		return exit.BadInput.Errorf("--out: %w", err)
 	}
 
-	results, played := c.play(cmd, plans)
+	results, played := c.play(cmd, series)
 	if len(results) == 0 {
 		return played
 	}
@@ -98,7 +104,7 @@ func (c *runCommand) run(cmd *cobra.Command, sources []string) error {
 }
 
 // plan checks every scenario before any is started.
-func (c *runCommand) plan(cmd *cobra.Command, sources []string) (plans []*scenarios.Plan, err error) {
+func (c *runCommand) plan(cmd *cobra.Command, sources []string) (series []compare.Series, err error) {
 	var manifests *manifest.Set
 	if len(c.manifests) > 0 {
 		if manifests, err = manifest.Load(cmd.InOrStdin(), c.manifests...); err != nil {
@@ -107,51 +113,52 @@ func (c *runCommand) plan(cmd *cobra.Command, sources []string) (plans []*scenar
 	}
 	var problems []error
 	for _, source := range sources {
-		plan, err := c.planOne(source, manifests)
-		plans, problems = append(plans, plan), append(problems, err)
+		one, err := c.planOne(source, manifests)
+		series, problems = append(series, one), append(problems, err)
 	}
-	return plans, errors.Join(problems...)
+	return series, errors.Join(problems...)
 }
 
-func (c *runCommand) planOne(source string, manifests *manifest.Set) (*scenarios.Plan, error) {
+func (c *runCommand) planOne(source string, manifests *manifest.Set) (compare.Series, error) {
 	scenario, err := scenarios.Load(source, manifests)
 	if err != nil {
-		return nil, err
+		return compare.Series{}, err
 	}
 	env, err := c.forScenario(scenario)
 	if err != nil {
-		return nil, err
+		return compare.Series{}, err
 	}
-	options := c.options
-	options.Command = c.commandFor(source, env)
-	return c.gate.plan(scenario, env, options)
+	return compare.NewSeries(scenario, env, c.first, c.runsIn(env), func(seed uint64) scenarios.Options {
+		return scenarios.Options{Autoscaler: c.autoscaler, Command: c.commandFor(source, env, seed)}
+	})
 }
 
-// commandFor returns the command line that repeats one scenario's run.
-func (c *runCommand) commandFor(source string, env scenarios.Environment) string {
+// commandFor returns the command line that repeats one run.
+func (c *runCommand) commandFor(source string, env scenarios.Environment, seed uint64) string {
 	words := []string{"lagrig", "run", source, "--env", env.Name()}
-	if c.options.Autoscaler != "" {
-		words = append(words, "--autoscaler", c.options.Autoscaler)
+	if c.autoscaler != "" {
+		words = append(words, "--autoscaler", c.autoscaler)
 	}
 	for _, path := range c.manifests {
 		words = append(words, "--manifest", path)
 	}
-	if c.gate.path != "" {
-		return shellescape.QuoteCommand(append(words, "--baseline", c.gate.path))
-	}
-	return shellescape.QuoteCommand(append(words, "--seed", strconv.FormatUint(c.options.Seed, 10)))
+	return shellescape.QuoteCommand(append(words, "--seed", strconv.FormatUint(seed, 10)))
 }
 
-// play runs the plans one after another, so that none disturbs another's figures. It stops at the first that the
+// play runs the scenarios one after another, so that none disturbs another's figures. It stops at the first that the
 // environment or the user cuts short, and returns the results up to there.
-func (c *runCommand) play(cmd *cobra.Command, plans []*scenarios.Plan) (results []reports.Result, err error) {
-	for _, plan := range plans {
-		progress := terminal.NewProgress(cmd.ErrOrStderr(), plan.Name, plan.Duration.Seconds())
-		run, err := plan.Run(cmd.Context(), progress.Sample)
-		progress.Close()
-		if run != nil {
-			results = append(results, reports.Result{Run: run})
-			err = errors.Join(err, c.gate.judge(run), terminal.Verdict(cmd.OutOrStdout(), run))
+func (c *runCommand) play(cmd *cobra.Command, all []compare.Series) (results []reports.Result, err error) {
+	for _, series := range all {
+		seeds := comparison.New(series.Plans[0].Name + " over " + human.Count(len(series.Plans), "seed"))
+		worst, err := series.Play(cmd.Context(), withProgress(cmd, len(series.Plans) > 1), seeds)
+		if worst != nil {
+			result := reports.Result{Run: worst}
+			if len(series.Plans) > 1 {
+				result.Seeds = seeds
+				seeds.Notes = []string{fmt.Sprintf("The verdict is that of the worst run, on seed %d.", worst.Seed)}
+				err = errors.Join(err, terminal.Comparison(cmd.OutOrStdout(), seeds))
+			}
+			results, err = append(results, result), errors.Join(err, terminal.Verdict(cmd.OutOrStdout(), worst))
 		}
 		if err != nil {
 			return results, err

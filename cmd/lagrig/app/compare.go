@@ -1,0 +1,114 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lagrig/lagrig/autoscaler/manifest"
+	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/reports"
+	"github.com/lagrig/lagrig/reports/comparison"
+	"github.com/lagrig/lagrig/reports/terminal"
+	"github.com/lagrig/lagrig/scenarios"
+	"github.com/lagrig/lagrig/scenarios/compare"
+)
+
+type compareCommand struct {
+	environments
+	seeds
+	variants compare.Variants
+	out      string
+}
+
+func newCompareCommand() *cobra.Command {
+	var c compareCommand
+	cmd := &cobra.Command{
+		Use:   "compare SCENARIO",
+		Short: "Play one scenario under several autoscalers or manifests, side by side",
+		Long: `Play one scenario under several autoscalers or manifests, side by side.
+
+Every autoscaler is played with every manifest, all on the same seeds. A single manifest, with no choice of
+autoscalers, is compared with the scenario's own. The report has the median and range of each figure, and the
+trajectories overlaid. The exit code is 1 if any run missed an expectation.`,
+		Example: `  lagrig compare burst --env sim --autoscaler lag,rate
+  lagrig compare checkout.yaml --env sim --manifest tuned.yaml
+  lagrig compare burst --env kind --autoscaler keda,rate --runs 3`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(scenarios.Bundled(), cobra.ShellCompDirectiveDefault),
+		RunE:              c.run,
+	}
+	flags := cmd.Flags()
+	c.environments.register(flags)
+	c.seeds.register(flags)
+	flags.StringSliceVar(&c.variants.Autoscalers, "autoscaler", nil, "`names` to compare, of lag, rate, keda and none")
+	flags.StringArrayVar(&c.variants.Manifests, "manifest", nil, "`file` or folder that holds a ScaledObject to compare; - is stdin")
+	flags.StringVar(&c.out, "out", "", "`folder` for the results (default "+defaultOut+"/SCENARIO/compare)")
+	return cmd
+}
+
+func (c *compareCommand) run(cmd *cobra.Command, args []string) error {
+	if c.name == scenarios.Kind && slices.Contains(c.variants.Manifests, manifest.Stdin) {
+		// Entering may start the command again, which would find stdin already read.
+		if err := c.enterKind(cmd, slices.Contains(c.variants.Autoscalers, scenarios.KEDA)); err != nil {
+			return err
+		}
+	}
+	all, err := c.plan(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	name := all[0].Plans[0].Name
+	c.out = cmp.Or(c.out, filepath.Join(defaultOut, reports.Folder(name), "compare"))
+	if err := c.enter(cmd, c.out, firstPlans(all)...); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(c.out, 0o750); err != nil {
+		return exit.BadInput.Errorf("--out: %w", err)
+	}
+
+	results := comparison.New(name)
+	played := compare.PlayAll(cmd.Context(), all, withProgress(cmd, true), results)
+	if len(results.Groups) == 0 {
+		return played
+	}
+	if err := showComparison(cmd, c.out, results); err != nil {
+		return errors.Join(err, played)
+	}
+	return played
+}
+
+func (c *compareCommand) plan(cmd *cobra.Command, source string) ([]compare.Series, error) {
+	variants, err := c.variants.Load(source, cmd.InOrStdin())
+	if err != nil {
+		return nil, err
+	}
+	env, err := c.forScenario(variants[0].Scenario)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]compare.Series, len(variants))
+	for i, variant := range variants {
+		if all[i], err = variant.Series(env, c.first, c.runsIn(env)); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// showComparison prints a comparison and stores it in dir.
+func showComparison(cmd *cobra.Command, dir string, c *comparison.Comparison) error {
+	if err := terminal.Comparison(cmd.OutOrStdout(), c); err != nil {
+		return err
+	}
+	page, err := reports.WriteComparison(dir, c)
+	if err == nil {
+		fmt.Fprintf(cmd.OutOrStdout(), "Report: %s\n", page)
+	}
+	return err
+}

@@ -1,0 +1,114 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/lagrig/lagrig/autoscaler/manifest"
+	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/reports/comparison"
+	"github.com/lagrig/lagrig/reports/record"
+	"github.com/lagrig/lagrig/scenarios"
+)
+
+// ownManifest labels the scenario's own ScaledObject beside others.
+const ownManifest = "as written"
+
+// Variants says what to compare: every autoscaler with every manifest.
+type Variants struct {
+	Autoscalers []string
+	// Manifests are files or folders. A lone one, with no choice of autoscalers, is set beside the scenario's own.
+	Manifests []string
+}
+
+// Variant is one column of a comparison.
+type Variant struct {
+	Label    string
+	Scenario *scenarios.Scenario
+	// Autoscaler is empty for whichever would scale the object in production.
+	Autoscaler string
+}
+
+// Load reads the scenario with each manifest. Its errors are bad input.
+func (v Variants) Load(source string, stdin io.Reader) ([]Variant, error) {
+	autoscalers, paths := slices.Clone(v.Autoscalers), v.Manifests
+	for i := range autoscalers {
+		autoscalers[i] = strings.TrimSpace(autoscalers[i])
+	}
+	switch {
+	case len(autoscalers) < 2 && len(paths) == 0:
+		return nil, exit.BadInput.Errorf("there is nothing to compare: give --autoscaler lag,rate or a --manifest")
+	case repeats(autoscalers) || repeats(paths):
+		return nil, exit.BadInput.Errorf("an autoscaler or a manifest is given twice: use --runs for repeats")
+	case len(paths) == 0, len(paths) == 1 && len(autoscalers) < 2:
+		paths = append([]string{""}, paths...)
+	}
+	if len(autoscalers) == 0 {
+		autoscalers = []string{""}
+	}
+
+	var variants []Variant
+	for _, path := range paths {
+		scenario, err := load(source, path, stdin)
+		if err != nil {
+			return nil, err
+		}
+		for _, autoscaler := range autoscalers {
+			var label []string
+			if len(paths) > 1 {
+				label = append(label, cmp.Or(path, ownManifest))
+			}
+			if len(autoscalers) > 1 {
+				label = append(label, autoscaler)
+			}
+			variants = append(variants, Variant{strings.Join(label, ", "), scenario, autoscaler})
+		}
+	}
+	return variants, nil
+}
+
+func load(source, path string, stdin io.Reader) (_ *scenarios.Scenario, err error) {
+	var manifests *manifest.Set
+	if path != "" {
+		if manifests, err = manifest.Load(stdin, path); err != nil {
+			return nil, err
+		}
+	}
+	return scenarios.Load(source, manifests)
+}
+
+func repeats(values []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(values)))) < len(values)
+}
+
+// Series plans the variant's runs, as NewSeries does.
+func (v Variant) Series(env scenarios.Environment, first uint64, runs int) (Series, error) {
+	series, err := NewSeries(v.Scenario, env, first, runs, func(uint64) scenarios.Options {
+		return scenarios.Options{Autoscaler: v.Autoscaler}
+	})
+	series.Label = v.Label
+	return series, err
+}
+
+// PlayAll plays one series after another into c. Its error has the exit code of the worst verdict.
+func PlayAll(ctx context.Context, all []Series, play Player, c *comparison.Comparison) error {
+	var failed []string
+	var doubt error
+	for _, series := range all {
+		switch worst, err := series.Play(ctx, play, c); {
+		case err != nil:
+			return err
+		case worst.Verdict == record.Failed:
+			failed = append(failed, series.Label)
+		case worst.Verdict == record.Inconclusive:
+			doubt = exit.Environment.Errorf("a run of %s is inconclusive. %s", series.Label, worst.Cause)
+		}
+	}
+	if len(failed) > 0 {
+		return exit.Failed.Errorf("expectations were missed by: %s", strings.Join(failed, "; "))
+	}
+	return doubt
+}

@@ -1,0 +1,103 @@
+package tune
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lagrig/lagrig/reports/figures"
+	"github.com/lagrig/lagrig/reports/findings"
+	"github.com/lagrig/lagrig/reports/human"
+	"github.com/lagrig/lagrig/reports/record"
+)
+
+// obstacles says what stands in the way, given the worst run of the closest settings. It plays that seed twice more:
+// what fails with every allowed replica running from the start is out of any autoscaler's reach, and what fails only
+// with the most eager settings is a matter of how soon replicas can come.
+func (s *Search) obstacles(ctx context.Context, closest *record.Run) ([]string, error) {
+	missed := closest.Missed()
+	if len(missed) == 0 {
+		return []string{closest.Cause}, nil
+	}
+	notes := []string{fmt.Sprintf("The closest still misses, on seed %d: %s.", closest.Seed, list(missed))}
+
+	most := closest.Setup.Scaling.MaxReplicas
+	object := *s.scenario.Object
+	object.Spec.MinReplicaCount, object.Spec.IdleReplicaCount = new(int32(most)), nil
+	pinned := s.scenario.WithObject(object)
+	pinned.InitialReplicas = &most
+	warm, err := s.run(ctx, pinned, closest.Seed)
+	if err != nil {
+		return nil, err
+	}
+	if beyond := stillMissed(closest, warm); len(beyond) > 0 {
+		notes = append(notes, fmt.Sprintf("Even %s, the maximum, running from start to end would miss: %s.",
+			human.Count(most, "replica"), list(beyond)))
+		return append(notes, capacityObstacles(warm)...), nil
+	}
+
+	eager, err := s.run(ctx, s.eager().scenario, closest.Seed)
+	if err != nil {
+		return nil, err
+	}
+	if late := stillMissed(closest, eager); len(late) > 0 {
+		return append(notes, delayObstacles(eager, late)...), nil
+	}
+	return append(notes, "The expectations pull against each other, or against minReplicaCount: "+
+		"settings that meet those on wait miss those on replicas or cost. Relax one side."), nil
+}
+
+// stillMissed returns the expectations on speed that both runs miss, as the second does.
+func stillMissed(first, second *record.Run) []record.Outcome {
+	var missed []record.Outcome
+	for i, outcome := range second.Expectations {
+		tooMany := !varies(outcome.Kind) && outcome.Min != nil && outcome.Max != nil && outcome.Measured != nil && *outcome.Measured > *outcome.Max
+		if !outcome.Passed && !first.Expectations[i].Passed && needsReplicas(outcome.Expectation) && !tooMany {
+			missed = append(missed, outcome)
+		}
+	}
+	return missed
+}
+
+func capacityObstacles(warm *record.Run) []string {
+	var notes []string
+	for _, finding := range warm.Findings {
+		if slices.Contains(findings.Slowing, finding.Rule) {
+			notes = append(notes, finding.Message+" "+finding.Evidence+" "+finding.Advice)
+		}
+	}
+	if len(notes) > 0 {
+		return notes
+	}
+	consumer := warm.Setup.Consumer
+	note := fmt.Sprintf("That is what the consumer can do on %s, with %s a record and a commit every %s",
+		human.Count(len(warm.Partitions), "partition"), human.Seconds(consumer.WorkTimeSeconds), human.Seconds(consumer.CommitIntervalSeconds))
+	if len(warm.Setup.Faults) > 0 {
+		note += ", through the scenario's faults"
+	}
+	return []string{note + "."}
+}
+
+func delayObstacles(eager *record.Run, late []record.Outcome) []string {
+	notes := []string{fmt.Sprintf("Replicas cannot come soon enough. Even the most eager settings miss: %s.", list(late))}
+	if scaleUp := figures.Longest(eager.ScaleUps); scaleUp != nil && len(scaleUp.Stages) > 0 {
+		var stages []string
+		for _, stage := range scaleUp.Stages {
+			stages = append(stages, human.Seconds(stage.Seconds)+" "+human.Stage(stage.Until))
+		}
+		notes = append(notes, fmt.Sprintf("Going from %d to %s takes %s.", scaleUp.From, human.Count(scaleUp.To, "replica"), strings.Join(stages, ", then ")))
+	}
+	scaling := eager.Setup.Scaling
+	return append(notes, fmt.Sprintf("No setting shortens the pod start time, %s of it the consumer's own, or the HPA's %s between syncs. "+
+		"Start pods faster, keep more of them warm with minReplicaCount, or try --autoscaler rate.",
+		human.Seconds(eager.Setup.Consumer.StartupSeconds), human.Seconds(scaling.SyncSeconds)))
+}
+
+func list(missed []record.Outcome) string {
+	var parts []string
+	for _, outcome := range missed {
+		parts = append(parts, fmt.Sprintf("%s (%s)", outcome.Limit, outcome.Observed))
+	}
+	return strings.Join(parts, "; ")
+}
