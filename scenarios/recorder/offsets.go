@@ -36,21 +36,26 @@ func (r *Recorder) sample(t float64, offsets []record.Offsets, consumed int64) r
 		Assigned: replicas.Assigned.At(t),
 	}
 	if needed := replicas.Needed.At(t); len(replicas.Needed) > 0 && needed != record.NoCountKeepsUp {
-		sample.Needed = &needed
+		if r.needed == nil || *r.needed != needed {
+			r.needed = new(needed)
+		}
+		sample.Needed = r.needed
 	}
 
-	interval := r.intervalAt(t)
-	interval.To = t
-	for _, list := range []*[]int64{&interval.Start, &interval.End, &interval.Committed, &interval.PeakLag} {
-		*list = append(*list, make([]int64, len(offsets)-len(*list))...)
+	interval, n := r.intervalAt(t), len(offsets)
+	if interval.To = t; len(interval.End) < n {
+		lists := make([]int64, 4*n)
+		copy(lists[3*n:], interval.PeakLag)
+		interval.Start, interval.End, interval.Committed, interval.PeakLag = lists[:n:n], lists[n:2*n:2*n], lists[2*n:3*n:3*n], lists[3*n:]
 	}
+	start, end, committed, peakLag := interval.Start[:n], interval.End[:n], interval.Committed[:n], interval.PeakLag[:n]
+	var produced, totalLag int64
 	for i, partition := range offsets {
 		lag := partition.Lag()
-		sample.Produced += partition.End
-		sample.Lag += lag
-		interval.Start[i], interval.End[i], interval.Committed[i] = partition.Start, partition.End, partition.Committed
-		interval.PeakLag[i] = max(interval.PeakLag[i], lag)
+		produced, totalLag = produced+partition.End, totalLag+lag
+		start[i], end[i], committed[i], peakLag[i] = partition.Start, partition.End, partition.Committed, max(peakLag[i], lag)
 	}
+	sample.Produced, sample.Lag = produced, totalLag
 	r.evidence.Timeline = append(r.evidence.Timeline, sample)
 	r.evidence.Seconds = t
 	return sample

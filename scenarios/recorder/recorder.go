@@ -34,6 +34,10 @@ type Recorder struct {
 	mu       sync.Mutex
 	evidence record.Evidence
 	pods     map[string]*pod
+	// needed is shared by the samples that have the same count.
+	needed *int
+	// assignments counts the calls of Assignment.
+	assignments int
 }
 
 // New returns an empty Recorder.
@@ -45,6 +49,7 @@ func New(options Options) *Recorder {
 	}
 	r.evidence.Partitions = slices.Clone(options.Partitions)
 	r.evidence.Timeline = make([]record.Sample, 0, int(options.Seconds)+2)
+	r.evidence.Intervals = make([]record.Interval, 0, int(options.Seconds/r.interval)+1)
 	replicas := &r.evidence.Replicas
 	replicas.Needed = options.Needed
 	for _, steps := range []*record.Steps{&replicas.Desired, &replicas.Running, &replicas.Ready, &replicas.Assigned} {

@@ -21,6 +21,8 @@ const (
 type pod struct {
 	index          int // in Evidence.Pods
 	running, ready bool
+	// heldIn is the number of the latest assignment in which it held a partition.
+	heldIn int
 }
 
 // Desired records the count written on the workload.
@@ -63,15 +65,21 @@ func (r *Recorder) Assignment(t float64, rebalancing bool, members int, owners [
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	next := record.Assignment{T: round(t), Rebalancing: rebalancing, Members: members, Owners: make([]int, len(owners))}
-	holders := map[int]bool{}
+	holders := 0
+	r.assignments++
 	for i, name := range owners {
 		next.Owners[i] = record.NoOwner
-		if p, ok := r.pods[name]; ok {
-			next.Owners[i], holders[p.index] = p.index, true
+		p, ok := r.pods[name]
+		if !ok {
+			continue
+		}
+		if next.Owners[i] = p.index; p.heldIn != r.assignments {
+			p.heldIn = r.assignments
+			holders++
 			reach(&r.evidence.Pods[p.index].Assigned, next.T, true)
 		}
 	}
-	r.evidence.Replicas.Assigned.Set(next.T, len(holders))
+	r.evidence.Replicas.Assigned.Set(next.T, holders)
 
 	if n := len(r.evidence.Assignments); n > 0 {
 		last := r.evidence.Assignments[n-1]
@@ -94,7 +102,7 @@ func (r *Recorder) pod(t float64, name string) *pod {
 // reach notes the first time that a stage is reached.
 func reach(stage **float64, t float64, reached bool) {
 	if reached && *stage == nil {
-		*stage = &t
+		*stage = new(t)
 	}
 }
 

@@ -80,20 +80,11 @@ func (w *world) applyConditions() {
 	w.group.interrupt()
 	now := duration(w.now)
 	w.workTime = w.plan.Consumer.WorkTime.Seconds() * w.plan.Slowdown(now)
-	w.workload.quota = noQuota
+	w.workload.quota = w.plan.QuotaAt(now)
 	for _, p := range w.log.partitions {
-		p.blocked = false
-	}
-	for _, fault := range w.plan.Faults {
-		switch {
-		case !fault.HoldsAt(now):
-		case fault.Quota != nil:
-			w.workload.quota = min(w.workload.quota, *fault.Quota)
-		case fault.BlockPartition != nil:
-			for _, p := range w.log.partitions {
-				p.blocked = p.blocked || p.topic.Name == fault.Topic && p.id == *fault.BlockPartition
-			}
-		}
+		p.blocked = slices.ContainsFunc(w.plan.Faults, func(f scenarios.Fault) bool {
+			return f.BlockPartition != nil && *f.BlockPartition == p.id && f.Topic == p.topic.Name && f.HoldsAt(now)
+		})
 	}
 	w.setPace()
 	w.after(podSchedule, w.workload.schedule)

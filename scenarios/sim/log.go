@@ -16,6 +16,7 @@ type log struct {
 	// slices are numbered from the start of the run. The first forgotten of them are no longer held.
 	slices    []slice
 	forgotten int
+	spare     []uint32 // room for the counts of coming slices
 	// The load is due up to scheduledTo, and in the log up to deliveredTo. They differ while the broker is down.
 	scheduledTo, deliveredTo float64
 	end                      float64
@@ -78,7 +79,12 @@ func (l *log) length() int { return l.forgotten + len(l.slices) }
 func (l *log) slice(number int) *slice { return &l.slices[number-l.forgotten] }
 
 func (l *log) addSlice(from, to float64) *slice {
-	l.slices = append(l.slices, slice{from: from, to: to, counts: make([]uint32, len(l.partitions))})
+	const atOnce = 64
+	n := len(l.partitions)
+	if len(l.spare) < n {
+		l.spare = make([]uint32, n*atOnce)
+	}
+	l.slices, l.spare = append(l.slices, slice{from: from, to: to, counts: l.spare[:n]}), l.spare[n:]
 	return &l.slices[len(l.slices)-1]
 }
 
@@ -171,7 +177,7 @@ func (l *log) waiting() (n int64) {
 
 // ages returns how old the waiting records are at t.
 func (l *log) ages(t float64) record.Histogram {
-	var ages waits
+	ages := newWaits()
 	for number := l.forgotten; number < l.length(); number++ {
 		s, n := l.slice(number), int64(0)
 		for _, p := range l.partitions {

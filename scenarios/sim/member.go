@@ -54,7 +54,7 @@ func (m *member) commitIfDue() {
 	if m.nextCommit > m.now {
 		return
 	}
-	interval, due := m.plan.Consumer.CommitInterval.Seconds(), m.nextCommit
+	interval, due := m.commitInterval, m.nextCommit
 	if m.now-due >= interval {
 		due += math.Floor((m.now-due)/interval) * interval
 	}
@@ -123,8 +123,8 @@ func (m *member) serve(t float64) bool {
 	case gain <= 0:
 	case late == 0:
 		spacing = b.gap
-	default:
-		more = min(more, late/gain)
+	case more*gain > late:
+		more = late / gain
 	}
 	if more*spacing > room {
 		more = room / spacing

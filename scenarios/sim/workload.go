@@ -138,7 +138,7 @@ func (w *workload) makeReady(p *pod) {
 	for thread := range w.plan.Consumer.Threads {
 		p.members = append(p.members, &member{
 			world: w.world, pod: p, id: p.name + "-" + strconv.Itoa(thread),
-			nextCommit: w.now + w.plan.Consumer.CommitInterval.Seconds(),
+			nextCommit: w.now + w.commitInterval,
 		})
 	}
 }

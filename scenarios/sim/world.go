@@ -31,6 +31,7 @@ type world struct {
 
 	// workTime is what one record takes a member alone, and pace what it takes beside the others.
 	workTime, pace float64
+	commitInterval float64
 
 	consumed, duplicates int64
 	waits                waits
@@ -42,7 +43,7 @@ type world struct {
 func newWorld(plan *scenarios.Plan, rec *recorder.Recorder, shares func(keys.Distribution, int) []float64) *world {
 	w := &world{plan: plan, rec: rec, random: rand.New(rand.NewPCG(plan.Seed, clusterStream))}
 	w.workTime = plan.Consumer.WorkTime.Seconds()
-	w.pace = w.workTime
+	w.pace, w.commitInterval, w.waits = w.workTime, plan.Consumer.CommitInterval.Seconds(), newWaits()
 	w.log = newLog(plan, shares)
 	w.group = group{world: w, state: empty, eager: plan.Consumer.Rebalance == scenarios.Eager}
 	w.workload = workload{world: w, quota: noQuota}
@@ -115,9 +116,11 @@ func (w *world) happenBefore(until float64) {
 
 func (w *world) sample() {
 	w.group.catchUp()
-	w.offsets = w.offsets[:0]
-	for _, p := range w.log.partitions {
-		w.offsets = append(w.offsets, record.Offsets{Start: p.start, End: p.end, Committed: p.committed})
+	if len(w.offsets) < len(w.log.partitions) {
+		w.offsets = make([]record.Offsets, len(w.log.partitions))
+	}
+	for i, p := range w.log.partitions {
+		w.offsets[i] = record.Offsets{Start: p.start, End: p.end, Committed: p.committed}
 	}
 	w.rec.Sample(w.now, w.offsets, w.consumed)
 }
