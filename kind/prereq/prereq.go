@@ -52,7 +52,7 @@ func Check(programs ...Program) error {
 }
 
 func installAdvice(packages []string) string {
-	apt := "apt-get update && apt-get install --no-install-recommends " + strings.Join(packages, " ")
+	apt := "apt-get update && apt-get install " + strings.Join(packages, " ")
 	switch {
 	case CanInstall():
 		return "run 'lagrig kind prepare --install', or: " + apt
@@ -71,7 +71,7 @@ func CanInstall() bool {
 
 // Install installs the Debian packages of programs.
 func Install(ctx context.Context, programs ...Program) error {
-	install := []string{"install", "--yes", "--no-install-recommends", "-o", "DPkg::Lock::Timeout=600"}
+	install := []string{"install", "--yes", "-o", "DPkg::Lock::Timeout=600"}
 	for _, args := range [][]string{{"update"}, append(install, debianPackages(programs)...)} {
 		cmd := exec.CommandContext(ctx, "apt-get", args...)
 		cmd.Env = append(os.Environ(), "DEBIAN_FRONTEND=noninteractive")

@@ -52,4 +52,7 @@ chroot root systemctl --quiet enable containerd kubelet
 chroot root systemctl --quiet mask systemd-{sysctl,binfmt,modules-load,udevd,pstore}.service \
   proc-sys-fs-binfmt_misc.automount getty.target {fstrim,e2scrub_all,apt-daily,apt-daily-upgrade}.timer
 
-pack root "$IMAGE" '{"Env": ["PATH=/usr/local/bin:/usr/sbin:/usr/bin"], "Entrypoint": ["/usr/local/bin/boot"]}' "$OUT/image.tar"
+# A stopped node is never started again, so there is nothing to gain by waiting for it to shut down.
+pack root "$IMAGE" \
+  '{"Env": ["PATH=/usr/local/bin:/usr/sbin:/usr/bin"], "Entrypoint": ["/usr/local/bin/boot"], "StopSignal": "SIGKILL"}' \
+  "$OUT/image.tar"
