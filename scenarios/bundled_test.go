@@ -3,13 +3,34 @@ package scenarios_test
 import (
 	"testing"
 
+	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
+	"github.com/lagrig/lagrig/scenarios/sim"
 )
 
-func TestBundledLoad(t *testing.T) {
+// The phases of the autoscaler's clocks move every figure, and a bundled scenario has to pass whatever they are.
+func TestBundledScenariosPassAtAnyPhase(t *testing.T) {
 	for _, name := range scenarios.Bundled() {
-		if _, err := scenarios.Load(name, nil); err != nil {
-			t.Error(err)
+		for _, autoscaler := range []string{scenarios.Lag} {
+			t.Run(name+"/"+autoscaler, func(t *testing.T) {
+				scenario, err := scenarios.Load(name, nil)
+				if err != nil {
+					t.Fatal(err)
+				}
+				for seed := range uint64(100) {
+					plan, err := scenario.Plan(&sim.Environment{}, scenarios.Options{Autoscaler: autoscaler, Seed: seed})
+					if err != nil {
+						t.Fatal(err)
+					}
+					run, err := plan.Run(t.Context(), nil)
+					if err != nil {
+						t.Fatal(err)
+					}
+					if run.Verdict != record.Passed {
+						t.Errorf("seed %d: %s", seed, run.Cause)
+					}
+				}
+			})
 		}
 	}
 }
