@@ -64,7 +64,7 @@ func (w *Worker) Run(ctx, stop context.Context) error {
 	if !sleep(stop, w.Startup) {
 		return nil
 	}
-	link, err := newLink(ctx, w.Client, w.HarnessTopic)
+	link, err := newLink(ctx, w.clientOptions(), w.HarnessTopic)
 	if err != nil {
 		return fmt.Errorf("connecting to report on %s: %w", w.HarnessTopic, err)
 	}
@@ -79,12 +79,17 @@ func (w *Worker) Run(ctx, stop context.Context) error {
 	return members.Wait()
 }
 
+// clientOptions outlast a stopped broker behind a proxy, which accepts each connection and then drops it.
+func (w *Worker) clientOptions() []kgo.Opt {
+	return slices.Concat(w.Client, []kgo.Opt{kgo.AlwaysRetryEOF()})
+}
+
 func (w *Worker) groupOptions() []kgo.Opt {
 	balancer := kgo.CooperativeStickyBalancer()
 	if w.Eager {
 		balancer = kgo.StickyBalancer()
 	}
-	return slices.Concat(w.Client, []kgo.Opt{
+	return slices.Concat(w.clientOptions(), []kgo.Opt{
 		kgo.ClientID(w.Name),
 		kgo.ConsumerGroup(w.Group),
 		kgo.ConsumeTopics(w.Topics...),

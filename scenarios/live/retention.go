@@ -25,22 +25,31 @@ type expiry struct {
 	ends map[int32]kadm.Offset
 }
 
-// enforce notes where the partitions end now, and deletes what lay below their ends a retention ago.
-func (r *retention) enforce(ctx context.Context, admin *kadm.Client, partitions []offsets.Partition) error {
+// note remembers where the partitions end now.
+func (r *retention) note(partitions []offsets.Partition) {
 	if len(r.keep) == 0 {
-		return nil
+		return
 	}
 	var ends kadm.Offsets
 	for _, partition := range partitions {
 		ends.AddOffset(partition.Topic, partition.ID, partition.End, -1)
 	}
-	now, due := time.Now(), kadm.Offsets{}
 	for topic, keep := range r.keep {
-		pending := append(r.pending[topic], expiry{now.Add(keep), ends[topic]})
-		for ; !pending[0].at.After(now); pending = pending[1:] {
+		r.pending[topic] = append(r.pending[topic], expiry{time.Now().Add(keep), ends[topic]})
+	}
+}
+
+// enforce deletes what lay below the partitions' ends a retention ago.
+func (r *retention) enforce(ctx context.Context, admin *kadm.Client) error {
+	due := kadm.Offsets{}
+	for topic, pending := range r.pending {
+		for ; len(pending) > 0 && time.Now().After(pending[0].at); pending = pending[1:] {
 			due[topic] = pending[0].ends
 		}
 		r.pending[topic] = pending
+	}
+	if len(due) == 0 {
+		return nil
 	}
 	deleted, err := admin.DeleteRecords(ctx, due)
 	if err = errors.Join(err, deleted.Error()); err != nil {

@@ -84,10 +84,14 @@ func (m *sampler) run(ctx context.Context, start time.Time) error {
 func (m *sampler) look(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
+	if err := m.retention.enforce(ctx, m.admin); err != nil {
+		return err
+	}
 	reading, err := m.read(ctx)
 	if err != nil {
 		return err
 	}
+	m.retention.note(reading.Partitions)
 	for _, read := range reading.Partitions {
 		partition := worker.Partition{Topic: read.Topic, ID: read.ID}
 		if _, known := m.index[partition]; !known {
@@ -97,7 +101,7 @@ func (m *sampler) look(ctx context.Context) error {
 		m.offsets[m.index[partition]] = record.Offsets{Start: read.Start, End: read.End, Committed: read.Committed}
 	}
 	m.recordGroup(reading.Group)
-	return m.retention.enforce(ctx, m.admin, reading.Partitions)
+	return nil
 }
 
 func (m *sampler) sample(t float64) { m.Recorder.Sample(t, m.offsets, m.ledger.Consumed()) }
