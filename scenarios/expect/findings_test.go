@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/lagrig/lagrig/reports/findings"
 	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
@@ -166,6 +168,34 @@ func TestHealthyScenariosRaiseNoFinding(t *testing.T) {
 			}
 		}
 	}
+}
+
+// However badly a plain consumer is scaled, no rule may blame something that is not there.
+func TestNoFindingWithoutItsCause(t *testing.T) {
+	absent := []string{
+		findings.HotPartition, findings.StuckPartition, findings.DownstreamLimit, findings.NeverCommits, findings.PodsPending,
+		findings.GeneratorBehind,
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		pick := func(name string, choices ...string) string { return rapid.SampledFrom(choices).Draw(r, name) }
+		rate := rapid.IntRange(0, 1500)
+		s := story{
+			partitions: rapid.IntRange(1, 24).Draw(r, "partitions"),
+			load:       fmt.Sprintf(`rate: "%d:1m,%d:1m,0:1m"`, rate.Draw(r, "first"), rate.Draw(r, "second")),
+			consumer: fmt.Sprintf("workTime: %s, threads: %s, commitInterval: %s, rebalance: %s, rebalanceStall: %s",
+				pick("work", "1ms", "10ms", "200ms", "3s"), pick("threads", "1", "3"), pick("commit", "100ms", "1s", "5s", "20s"),
+				pick("protocol", "eager", "cooperative"), pick("stall", "0s", "4s", "30s")),
+			spec: scaleDownAfter(rapid.IntRange(0, 60).Draw(r, "window")),
+			lag:  pick("threshold", "10", "500", "5000"),
+			further: pick("further", "", "initial: {backlog: 50000}", "faults: [{at: 70s, kill: 1}]",
+				"faults: [{at: 70s, for: 40s, stopBroker: true}]", "faults: [{at: 70s, addPartitions: 3}]"),
+		}
+		run := play(t, s.scenario(t), 1)
+		blamed := slices.ContainsFunc(rulesOf(run), func(rule string) bool { return slices.Contains(absent, rule) })
+		if blamed || run.Verdict == record.Inconclusive {
+			r.Fatalf("%+v: %s %+v", s, run.Cause, run.Findings)
+		}
+	})
 }
 
 func TestGeneratorBehind(t *testing.T) {
