@@ -19,6 +19,7 @@ func (p *Plan) setup() record.Setup {
 			Threads:               p.Consumer.Threads,
 			StartupSeconds:        p.Consumer.Startup.Seconds(),
 			CommitIntervalSeconds: p.Consumer.CommitInterval.Seconds(),
+			RebalanceStallSeconds: p.Consumer.RebalanceStall.Seconds(),
 			SharedLimit:           p.Consumer.SharedLimit,
 		},
 		Initial:   record.Initial{Replicas: p.Replicas, Committed: p.Committed},

@@ -161,11 +161,13 @@ func downstreamLimit(s *study) *record.Finding {
 	}
 }
 
-// working counts the group members that were working off a backlog for the whole window.
+// working counts the group members that were working off a backlog for the whole window. The record does not
+// say which of a replica's members held a partition, so this is the fewest that an even assignment allows.
 func (s *study) working(w window) int {
 	members := 0
 	for _, partitions := range s.backlogged(w) {
-		members += min(partitions, s.threads())
+		perMember := (w.partitions()-1)/max(w.group.Members, 1) + 1
+		members += min((partitions-1)/perMember+1, s.threads())
 	}
 	return members
 }

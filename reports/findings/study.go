@@ -28,7 +28,7 @@ type traffic struct {
 // window lies between two readings of the same partitions.
 type window struct {
 	first, last *record.Interval
-	// group is the assignment that held for the whole window, or nil if there was a change or an outage in it.
+	// group is the assignment that held for the whole window, or nil if there was a change, its stall or an outage.
 	group *record.Assignment
 }
 
@@ -51,7 +51,8 @@ func newStudy(run *record.Run) *study {
 }
 
 func (s *study) steadyGroup(from, to float64) *record.Assignment {
-	next := sort.Search(len(s.Assignments), func(i int) bool { return s.Assignments[i].T > from })
+	settled := from - s.Setup.Consumer.RebalanceStallSeconds
+	next := sort.Search(len(s.Assignments), func(i int) bool { return s.Assignments[i].T > settled })
 	changed := next < len(s.Assignments) && s.Assignments[next].T < to
 	if next == 0 || changed || s.Assignments[next-1].Rebalancing || s.Setup.OutageSeconds(from, to) > 0 {
 		return nil

@@ -42,6 +42,8 @@ type Consumer struct {
 	Threads               int     `json:"threads"`
 	StartupSeconds        float64 `json:"startupSeconds"`
 	CommitIntervalSeconds float64 `json:"commitIntervalSeconds"`
+	// RebalanceStallSeconds is how long a member does no work after it is given partitions, where that is known.
+	RebalanceStallSeconds float64 `json:"rebalanceStallSeconds,omitempty"`
 	// SharedLimit is the records per second that all replicas share, or zero for no limit.
 	SharedLimit float64 `json:"sharedLimit,omitempty"`
 }
