@@ -81,3 +81,8 @@ dist: ## Build release archives and their checksums into dist/
 
 clean: ## Remove what the other targets wrote into this folder
 	rm -rf bin dist lagrig-out
+
+fidelity: bin/lagrig ## Hold the simulator against kind, Kafka and KEDA; AT_ONCE=3 plays several scenarios at a time
+	$(PREPARE) node kafka keda >/dev/null
+	$(SANDBOX) run $(GO_TEST) -tags fidelity -count=1 -timeout 60m -v -parallel $(or $(AT_ONCE),1) ./e2e/fidelity $(TESTFLAGS)
+.PHONY: fidelity

@@ -23,6 +23,9 @@ const (
 	scalerLimit      = time.Minute
 )
 
+// KEDAClocksFact names the fact of a run under real KEDA that gives its phases, as a duration from t = 0.
+const KEDAClocksFact = "KEDA's clocks started at"
+
 // Begin implements live.Workload.
 func (w *workload) Begin(ctx context.Context) (time.Time, error) {
 	switch w.session.Plan.Autoscaler {
@@ -75,7 +78,7 @@ func (w *workload) beginKEDA(ctx context.Context) (time.Time, error) {
 		_, firstSync := plan.Ticks(created)
 		start = created.Add(decide.DefaultSyncPeriod - firstSync.Sub(created))
 	}
-	w.session.Recorder.Fact("KEDA's clocks started at", fmt.Sprintf("%.3fs", created.Sub(start).Seconds()))
+	w.session.Recorder.Fact(KEDAClocksFact, fmt.Sprintf("%.3fs", created.Sub(start).Seconds()))
 	return start, nil
 }
 
