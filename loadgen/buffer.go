@@ -14,8 +14,8 @@ const (
 	// client's batch with room for that to grow.
 	recordOverhead = int(unsafe.Sizeof(kgo.Record{})) + 64
 	// A chunk holds chunkRecords, or fewer if they would exceed chunkBytes.
-	chunkRecords = 256
-	chunkBytes   = 128 << 10
+	chunkRecords = 1024
+	chunkBytes   = 1 << 20
 	minChunks    = 4
 )
 
@@ -45,7 +45,7 @@ type buffer struct {
 
 func newBuffer(limit int, sizes Sizes, blank kgo.Record, ledger *ledger) *buffer {
 	each := sizes.record + recordOverhead
-	records := max(1, min(chunkRecords, chunkBytes/each))
+	records := max(1, min(chunkRecords, min(chunkBytes, limit/minChunks)/each))
 	return &buffer{
 		blank: blank, records: records, bytes: records * (sizes.written + sizes.written/16), ledger: ledger,
 		free: make(chan *chunk, max(minChunks, limit/(records*each))),

@@ -14,9 +14,11 @@ const (
 	DefaultLinger          = 5 * time.Millisecond
 	DefaultDeliveryTimeout = time.Minute
 	DefaultBufferBytes     = 16 << 20
-	// DefaultRequestBytes is just under what Kafka (1,048,588) and Event Hubs (1,046,528) take.
-	DefaultRequestBytes = 1_040_000
+	DefaultRequestBytes    = 4 << 20
 )
+
+// batchBytes is well within the 1 MiB that brokers take, and small enough to be checksummed while still in cache.
+const batchBytes = 256 << 10
 
 // Config says where a load goes, and for how long.
 type Config struct {
@@ -65,7 +67,7 @@ type Producer struct {
 	DeliveryTimeout time.Duration
 	// BufferBytes bounds the memory of records that await acknowledgement. Zero means 16 MiB.
 	BufferBytes int
-	// RequestBytes bounds a produce request. Zero means 1,040,000, or what the longest record needs.
+	// RequestBytes bounds a produce request. Zero means 4 MiB, or what the longest record needs.
 	RequestBytes int
 }
 
@@ -74,15 +76,15 @@ func (p Producer) deliveryTimeout() time.Duration {
 }
 
 func (p Producer) options(load *Load, sizes Sizes) []kgo.Opt {
-	// The room beside the longest record is for its framing, and for base64 in an envelope.
-	request := int32(cmp.Or(p.RequestBytes, max(DefaultRequestBytes, sizes.longest+sizes.longest/2+4096)))
+	const framing = 4 << 10
+	batch := max(batchBytes, sizes.longest+framing)
+	request := cmp.Or(p.RequestBytes, max(DefaultRequestBytes, batch+framing))
 	opts := []kgo.Opt{
 		kgo.ProducerBatchCompression(load.codec),
-		kgo.RecordPartitioner(partitioner(load)),
 		kgo.ProducerLinger(*cmp.Or(p.Linger, new(DefaultLinger))),
 		kgo.RecordDeliveryTimeout(p.deliveryTimeout()),
-		kgo.BrokerMaxWriteBytes(request),
-		kgo.ProducerBatchMaxBytes(request),
+		kgo.BrokerMaxWriteBytes(int32(request)),
+		kgo.ProducerBatchMaxBytes(int32(min(batch, request))),
 		kgo.RequiredAcks([]kgo.Acks{AcksAll: kgo.AllISRAcks(), AcksLeader: kgo.LeaderAck(), AcksNone: kgo.NoAck()}[p.Acks]),
 		// The defaults of 5 s each would add that much to a stall after the broker is back.
 		kgo.MetadataMinAge(250 * time.Millisecond),
@@ -96,15 +98,4 @@ func (p Producer) options(load *Load, sizes Sizes) []kgo.Opt {
 		opts = append(opts, kgo.DisableIdempotentWrite(), kgo.MaxProduceRequestsInflightPerBroker(5))
 	}
 	return opts
-}
-
-// partitioner hashes keys as Java does, and deals records without keys out one at a time. The clients' own default
-// sticks to a partition for many kilobytes, which at low rates fakes a hot partition.
-func partitioner(load *Load) kgo.Partitioner {
-	if !load.Keys.Keyed() {
-		return kgo.RoundRobinPartitioner()
-	}
-	return kgo.BasicConsistentPartitioner(func(topic string) func(*kgo.Record, int) int {
-		return kgo.StickyKeyPartitioner(nil).ForTopic(topic).Partition
-	})
 }

@@ -29,7 +29,8 @@ const (
 // counts as latency later. It gives up after 10 s. The caller must Close the generator.
 func Connect(ctx context.Context, load *Load, config Config) (*Generator, error) {
 	g := newGenerator(load, config)
-	opts := append(config.Producer.options(load, g.sizes), kgo.MaxBufferedRecords(2*g.buffer.capacity()), kgo.WithHooks(g.wire))
+	opts := append(config.Producer.options(load, g.sizes),
+		kgo.RecordPartitioner(g.dealer), kgo.MaxBufferedRecords(2*g.buffer.capacity()), kgo.WithHooks(g.wire))
 	client, err := kgo.NewClient(append(opts, config.Client...)...)
 	if err != nil {
 		return nil, exit.BadInput.Wrap(err)
@@ -62,18 +63,20 @@ func (g *Generator) prepare(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	g.dealer.partitions.Store(int32(max(1, len(leaders))))
+	slices.Sort(leaders)
 	// A failure here comes up again when sending, where it is retried.
 	warmUp, cancel := context.WithTimeout(ctx, connectTimeout/3)
 	defer cancel()
 	_, _, _ = g.client.ProducerID(warmUp)
-	_ = g.client.EnsureProduceConnectionIsOpen(warmUp, leaders...)
+	_ = g.client.EnsureProduceConnectionIsOpen(warmUp, slices.Compact(leaders)...)
 	return nil
 }
 
 // ErrNoTopic means that the topic is missing, and the configuration does not ask to create it.
 var ErrNoTopic = errors.New("the topic does not exist")
 
-// awaitTopic returns the brokers that lead the topic's partitions.
+// awaitTopic returns the leader of each of the topic's partitions.
 func (g *Generator) awaitTopic(ctx context.Context) ([]int32, error) {
 	create := g.config.CreatePartitions > 0
 	giveUp := time.Now().Add(newTopicGrace)
@@ -113,8 +116,7 @@ func (g *Generator) leaders(ctx context.Context) ([]int32, error) {
 			leaders = append(leaders, partition.Leader)
 		}
 	}
-	slices.Sort(leaders)
-	return slices.Compact(leaders), nil
+	return leaders, nil
 }
 
 func (g *Generator) createTopic(ctx context.Context) error {

@@ -27,13 +27,14 @@ type Generator struct {
 	wire    *wire
 	ledger  *ledger
 	buffer  *buffer
+	dealer  *dealer
 	monitor *monitor
 }
 
 func newGenerator(load *Load, config Config) *Generator {
 	table := config.Timetable(load)
 	g := &Generator{load: load, config: config, sizes: load.Sizes(config.Seed, table.Total()), wire: &wire{origin: time.Now()}}
-	g.ledger = newLedger(g.wire)
+	g.ledger, g.dealer = newLedger(g.wire), newDealer(load, config)
 	blank := kgo.Record{Topic: config.Topic, Headers: load.headers}
 	g.buffer = newBuffer(cmp.Or(config.Producer.BufferBytes, DefaultBufferBytes), g.sizes, blank, g.ledger)
 	g.monitor = &monitor{table: table, ledger: g.ledger, wire: g.wire, buffer: g.buffer, deliveryTimeout: config.Producer.deliveryTimeout()}

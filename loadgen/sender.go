@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/lagrig/lagrig/loadgen/payload"
 	"github.com/lagrig/lagrig/loadgen/profile"
 	"github.com/lagrig/lagrig/loadgen/timetable"
 )
@@ -13,16 +14,21 @@ import (
 // catch up.
 type sender struct {
 	*Generator
-	table timetable.Timetable
-	start time.Time
-	maker *recordMaker
-	timer *time.Timer
-	chunk *chunk
-	sent  int64
+	table  timetable.Timetable
+	start  time.Time
+	values *payload.Maker
+	// current is kept here so that handing it to values allocates nothing.
+	current payload.Record
+	timer   *time.Timer
+	chunk   *chunk
+	sent    int64
 }
 
 func (g *Generator) newSender(start time.Time) *sender {
-	return &sender{Generator: g, table: g.monitor.table, start: start, maker: g.load.recordMaker(g.config.Seed), timer: time.NewTimer(0), chunk: &chunk{}}
+	return &sender{
+		Generator: g, table: g.monitor.table, start: start,
+		values: g.load.payload.Maker(g.config.Seed), timer: time.NewTimer(0), chunk: &chunk{},
+	}
 }
 
 func (s *sender) run(ctx context.Context) {
@@ -90,12 +96,20 @@ func (s *sender) makeRoom(ctx context.Context) bool {
 func (s *sender) send(at time.Duration, through int64) {
 	c := s.chunk
 	records := c.records[c.used:][:min(int64(len(c.records)-c.used), through-s.sent)]
-	s.maker.schedule(s.start.Add(at).Truncate(timetable.Resolution))
-	n, stride, bytes := s.table.Shard.Record(s.sent), s.table.Shard.Stride(), 0
-	for i := range records {
-		c.scratch = s.maker.fill(&records[i], n, c.scratch)
-		n, bytes = n+stride, bytes+len(records[i].Value)
+	s.current.Time = s.start.Add(at).Truncate(timetable.Resolution)
+	cards, scratch := s.dealer.deal(s.sent, len(records), c.scratch)
+	bytes := 0
+	for i, card := range cards {
+		r := &records[i]
+		if card.keyEnd > 0 {
+			r.Key = scratch[card.keyStart:card.keyEnd]
+			s.current.Key = r.Key
+		}
+		s.current.Number, r.Partition, r.Timestamp = card.number, card.partition, s.current.Time
+		r.Value, scratch = s.values.Value(scratch, &s.current)
+		bytes += len(r.Value)
 	}
+	c.scratch = scratch
 	c.used += len(records)
 	s.sent += int64(len(records))
 	s.ledger.sentBytes.Add(int64(bytes))

@@ -33,6 +33,7 @@ func (s Spec) payload(dir string, compressed bool, problems *FieldErrors) (p pay
 	switch {
 	case s.CloudEvents:
 		p = payload.Event{Type: cmp.Or(s.EventType, "com.dapr.event.sent"), Source: cmp.Or(s.EventSource, "loadgen")}.Wrap(p, data)
+		longestSample += longestSample/3 + len(s.EventType) + len(s.EventSource) // Base64 at worst.
 	case s.SchemaID > 0:
 		p = p.Framed(uint32(s.SchemaID))
 	}

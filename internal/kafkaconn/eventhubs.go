@@ -8,6 +8,13 @@ import (
 	"strings"
 )
 
+// eventHubsRequestBytes is just under the 1,046,528 bytes beyond which Event Hubs drops the connection.
+const eventHubsRequestBytes = 1_040_000
+
+func isEventHubs(broker string) bool {
+	return strings.Contains(strings.ToLower(broker), ".servicebus.")
+}
+
 func isConnectionString(text string) bool {
 	text = strings.ToLower(text)
 	return strings.Contains(text, "endpoint=") || strings.Contains(text, "sharedaccess")

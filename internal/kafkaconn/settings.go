@@ -30,8 +30,11 @@ func (s Settings) Options() ([]kgo.Opt, error) {
 		return nil, errors.New("no brokers are given")
 	}
 	opts := []kgo.Opt{kgo.SeedBrokers(s.Brokers...), kgo.ClientID(cmp.Or(s.ClientID, "lagrig"))}
+	if slices.ContainsFunc(s.Brokers, isEventHubs) {
+		opts = append(opts, kgo.BrokerMaxWriteBytes(eventHubsRequestBytes))
+	}
 	if s.TLS.Enabled {
-		config, err := s.TLS.config()
+		config, err := s.TLS.Config()
 		if err != nil {
 			return nil, fmt.Errorf("TLS: %w", err)
 		}

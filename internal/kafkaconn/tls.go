@@ -28,7 +28,11 @@ type TLS struct {
 	SkipVerify bool
 }
 
-func (t TLS) config() (*tls.Config, error) {
+// Config returns nil if TLS is not enabled.
+func (t TLS) Config() (*tls.Config, error) {
+	if !t.Enabled {
+		return nil, nil //nolint:nilnil // That is how crypto/tls's users say "no TLS".
+	}
 	config := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: t.SkipVerify || t.SkipHostname} //nolint:gosec // Only on request.
 	if t.CA != "" {
 		config.RootCAs = x509.NewCertPool()

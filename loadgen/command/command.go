@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -68,5 +69,9 @@ func New(tune func(loadgen.Spec)) *cobra.Command {
 func TuneProcess(spec loadgen.Spec) {
 	if os.Getenv("GOMAXPROCS") == "" && strings.EqualFold(cmp.Or(spec.Compression, "none"), "none") {
 		runtime.GOMAXPROCS(1)
+	}
+	// The heap is nearly all reused records. The default would let a trickle of garbage double it over a long run.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(35)
 	}
 }

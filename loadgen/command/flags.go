@@ -89,7 +89,7 @@ func (o *options) registerProducer(f *pflag.FlagSet) {
 	p.Linger = f.Duration("linger", loadgen.DefaultLinger, "let a batch wait `DURATION` for more records")
 	parsed(f, &p.DeliveryTimeout, "delivery-timeout", loadgen.DefaultDeliveryTimeout.String(), duration, "give a record up `DURATION` after its scheduled time")
 	parsed(f, &p.BufferBytes, "buffer", humanize.IBytes(loadgen.DefaultBufferBytes), bytes, "keep up to `BYTES` of records awaiting acknowledgement")
-	parsed(f, &p.RequestBytes, "max-request-size", "", bytes, "keep produce requests within `BYTES` (default 1040000)")
+	parsed(f, &p.RequestBytes, "max-request-size", "", bytes, "keep produce requests within `BYTES` (default 4 MiB)")
 }
 
 func (o *options) addHeader(text string) error {

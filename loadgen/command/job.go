@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/loadgen"
+	"github.com/lagrig/lagrig/loadgen/internal/socket"
 	"github.com/lagrig/lagrig/loadgen/profile"
 	"github.com/lagrig/lagrig/loadgen/timetable"
 )
@@ -68,8 +70,10 @@ func (j *job) readConnection(flags *pflag.FlagSet, notes io.Writer) error {
 	if j.settings, err = properties.Resolve(notes); err != nil {
 		return err
 	}
-	j.config.Client, err = j.settings.Options()
-	return exit.BadInput.Wrap(err)
+	opts, err := j.settings.Options()
+	secure, tlsErr := j.settings.TLS.Config()
+	j.config.Client = append(opts, kgo.DialTLSConfig(nil), kgo.Dialer(socket.Dialer(secure)))
+	return exit.BadInput.Wrap(cmp.Or(err, tlsErr))
 }
 
 var capital = regexp.MustCompile(`[A-Z]`)

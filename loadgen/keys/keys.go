@@ -15,9 +15,7 @@ import (
 )
 
 const (
-	// MaxLength is the length of the longest key, in bytes.
-	MaxLength = 16
-	maxKeys   = 1_000_000_000_000
+	maxKeys = 1_000_000_000_000
 	// coldKeys is how many keys share what the hot key leaves.
 	coldKeys = 100_000
 	// exactKeys is how many keys Shares hashes one by one. Each later key carries too little to tip a partition.

@@ -20,7 +20,7 @@ type Picker struct {
 	tailArea float64
 }
 
-// Picker returns the keys that a seed gives. The distribution must be keyed.
+// Picker returns the keys that a seed gives.
 func (d Distribution) Picker(seed uint64) *Picker {
 	p := &Picker{distribution: d, first: draw.New(seed, "key"), next: draw.New(seed, "key within")}
 	if d.shape == zipf {
@@ -106,8 +106,8 @@ func newAliasTable(weights []float64) aliasTable {
 func (t aliasTable) pick(unit float64) int {
 	x := unit * float64(len(t))
 	i := min(int(x), len(t)-1)
-	if x-float64(i) < t[i].own {
-		return i
+	if column := t[i]; x-float64(i) >= column.own {
+		i = column.other
 	}
-	return t[i].other
+	return i
 }
