@@ -8,21 +8,13 @@ import (
 )
 
 // Undelivered says how the load fell short of its profile, or returns "" if it did not: sending was over 3 s late, or
-// over one record in a thousand is missing. What the scenario's own broker outages explain is excused.
+// over one record in a thousand is missing. The scenario's own broker outages excuse lateness.
 func Undelivered(run *record.Run) string {
 	const lateSeconds, missingShare = 3, 0.001
 	delivery := run.Delivery
 	outage := run.Setup.OutageSeconds(0, run.Seconds)
-	excused := missingShare * float64(delivery.Scheduled)
-	if outage > 0 {
-		peak := 0.0
-		for i := range run.Timeline {
-			peak = max(peak, run.Timeline[i].Offered)
-		}
-		excused += peak * outage
-	}
 	switch {
-	case float64(delivery.Scheduled-delivery.Acknowledged) > excused:
+	case float64(delivery.Scheduled-delivery.Acknowledged) > missingShare*float64(delivery.Scheduled):
 		return fmt.Sprintf("the broker acknowledged %s of the %s scheduled",
 			human.Number(delivery.Acknowledged), human.Count(delivery.Scheduled, "record"))
 	case delivery.MaxBehindSeconds > lateSeconds+outage:

@@ -130,19 +130,20 @@ func TestEvidenceThatCannotCarryAVerdict(t *testing.T) {
 		spoil func(*record.Run)
 		want  string // in the cause, or empty if the run still passes
 	}{
-		"cut short":        {func(r *record.Run) { r.CutShort = "interrupted" }, "interrupted"},
-		"no samples":       {func(r *record.Run) { r.Timeline, r.Intervals = nil, nil }, "never read"},
-		"a hole":           {skip, "not read from 19 s to 30 s"},
-		"a late start":     {func(r *record.Run) { r.Timeline = r.Timeline[5:] }, "not read from 0 s to 5 s"},
-		"an early end":     {func(r *record.Run) { r.Timeline = r.Timeline[:50] }, "not read from 49 s to 60 s"},
-		"a planned outage": {func(r *record.Run) { skip(r); r.Setup.Faults, r.Delivery.MaxBehindSeconds = outage(20), 10 }, ""},
-		"another outage":   {func(r *record.Run) { skip(r); r.Setup.Faults = outage(40) }, "hole"},
-		"records missing":  {func(r *record.Run) { r.Delivery.Scheduled += 100 }, "not delivered"},
-		"sent late":        {func(r *record.Run) { r.Delivery.MaxBehindSeconds = 3.5 }, "3.5 s behind"},
-		"sent a bit late":  {func(r *record.Run) { r.Delivery.MaxBehindSeconds = 2.5 }, ""},
-		"ledger is off":    {func(r *record.Run) { r.Ledger.Consumed-- }, "does not add up"},
-		"broker disagrees": {func(r *record.Run) { r.Ledger.Produced++; r.Ledger.Waiting++ }, "end offsets grew by 9,601"},
-		"nothing expected": {func(r *record.Run) { r.Setup.Expect = nil }, "Nothing was expected"},
+		"cut short":         {func(r *record.Run) { r.CutShort = "interrupted" }, "interrupted"},
+		"no samples":        {func(r *record.Run) { r.Timeline, r.Intervals = nil, nil }, "never read"},
+		"a hole":            {skip, "not read from 19 s to 30 s"},
+		"a late start":      {func(r *record.Run) { r.Timeline = r.Timeline[5:] }, "not read from 0 s to 5 s"},
+		"an early end":      {func(r *record.Run) { r.Timeline = r.Timeline[:50] }, "not read from 49 s to 60 s"},
+		"a planned outage":  {func(r *record.Run) { skip(r); r.Setup.Faults, r.Delivery.MaxBehindSeconds = outage(20), 10 }, ""},
+		"lost in an outage": {func(r *record.Run) { r.Setup.Faults = outage(20); r.Delivery.Scheduled += 100 }, "not delivered"},
+		"another outage":    {func(r *record.Run) { skip(r); r.Setup.Faults = outage(40) }, "hole"},
+		"records missing":   {func(r *record.Run) { r.Delivery.Scheduled += 100 }, "not delivered"},
+		"sent late":         {func(r *record.Run) { r.Delivery.MaxBehindSeconds = 3.5 }, "3.5 s behind"},
+		"sent a bit late":   {func(r *record.Run) { r.Delivery.MaxBehindSeconds = 2.5 }, ""},
+		"ledger is off":     {func(r *record.Run) { r.Ledger.Consumed-- }, "does not add up"},
+		"broker disagrees":  {func(r *record.Run) { r.Ledger.Produced++; r.Ledger.Waiting++ }, "end offsets grew by 9,601"},
+		"nothing expected":  {func(r *record.Run) { r.Setup.Expect = nil }, "Nothing was expected"},
 	} {
 		run := recordtest.Burst()
 		tc.spoil(run)

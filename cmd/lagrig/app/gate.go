@@ -10,6 +10,7 @@ import (
 	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
 	"github.com/lagrig/lagrig/scenarios/baseline"
+	"github.com/lagrig/lagrig/scenarios/compare"
 )
 
 // gate is the --baseline flag. Without the flag it changes nothing.
@@ -46,18 +47,18 @@ func (g *gate) defaultOut() string {
 	return filepath.Join(defaultOut, "gated")
 }
 
-func (g *gate) plan(scenario *scenarios.Scenario, env scenarios.Environment, options scenarios.Options) (*scenarios.Plan, error) {
-	if g.path == "" {
-		return scenario.Plan(env, options)
-	}
+// replay plans the one run of a gated scenario.
+func (g *gate) replay(scenario *scenarios.Scenario, env scenarios.Environment, options scenarios.Options) (compare.Series, error) {
 	base, err := baseline.Pick(g.stored, scenario.Name)
 	if err != nil {
-		return nil, err
+		return compare.Series{}, err
 	}
 	if g.seeded && options.Seed != base.Seed {
-		return nil, exit.BadInput.Errorf("--baseline replays the baseline's seed, %d, so it does not go with --seed %d", base.Seed, options.Seed)
+		return compare.Series{}, exit.BadInput.Errorf("--baseline replays the baseline's seed, %d, so it does not go with --seed %d",
+			base.Seed, options.Seed)
 	}
-	return scenario.Replay(env, options, base)
+	plan, err := scenario.Replay(env, options, base)
+	return compare.Series{Plans: []*scenarios.Plan{plan}}, err
 }
 
 // judge holds a run against its baseline.

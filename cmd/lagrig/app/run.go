@@ -128,9 +128,13 @@ func (c *runCommand) planOne(source string, manifests *manifest.Set) (compare.Se
 	if err != nil {
 		return compare.Series{}, err
 	}
-	return compare.NewSeries(scenario, env, c.first, c.runsIn(env), func(seed uint64) scenarios.Options {
-		return scenarios.Options{Autoscaler: c.autoscaler, Command: c.commandFor(source, env, seed)}
-	})
+	options := func(seed uint64) scenarios.Options {
+		return scenarios.Options{Autoscaler: c.autoscaler, Seed: seed, Command: c.commandFor(source, env, seed)}
+	}
+	if c.gate.path != "" {
+		return c.gate.replay(scenario, env, options(c.first))
+	}
+	return compare.NewSeries(scenario, env, c.first, c.runsIn(env), options)
 }
 
 // commandFor returns the command line that repeats one run.
@@ -142,6 +146,9 @@ func (c *runCommand) commandFor(source string, env scenarios.Environment, seed u
 	for _, path := range c.manifests {
 		words = append(words, "--manifest", path)
 	}
+	if c.gate.path != "" {
+		return shellescape.QuoteCommand(append(words, "--baseline", c.gate.path))
+	}
 	return shellescape.QuoteCommand(append(words, "--seed", strconv.FormatUint(seed, 10)))
 }
 
@@ -152,6 +159,7 @@ func (c *runCommand) play(cmd *cobra.Command, all []compare.Series) (results []r
 		seeds := comparison.New(series.Plans[0].Name + " over " + human.Count(len(series.Plans), "seed"))
 		worst, err := series.Play(cmd.Context(), withProgress(cmd, len(series.Plans) > 1), seeds)
 		if worst != nil {
+			err = errors.Join(err, c.gate.judge(worst))
 			result := reports.Result{Run: worst}
 			if len(series.Plans) > 1 {
 				result.Seeds = seeds
