@@ -14,8 +14,8 @@ import (
 	"github.com/lagrig/lagrig/scenarios"
 )
 
-// ownManifest labels the scenario's own ScaledObject beside others.
-const ownManifest = "as written"
+// manifestLabels names the manifests that have no path: the scenario's own, and standard input.
+var manifestLabels = map[string]string{"": "as written", manifest.Stdin: "stdin"}
 
 // Variants says what to compare: every autoscaler with every manifest.
 type Variants struct {
@@ -59,7 +59,7 @@ func (v Variants) Load(source string, stdin io.Reader) ([]Variant, error) {
 		for _, autoscaler := range autoscalers {
 			var label []string
 			if len(paths) > 1 {
-				label = append(label, cmp.Or(path, ownManifest))
+				label = append(label, cmp.Or(manifestLabels[path], path))
 			}
 			if len(autoscalers) > 1 {
 				label = append(label, autoscaler)

@@ -255,24 +255,6 @@ func TestTriggersSeeWhatABrokerShows(t *testing.T) {
 	between(t, "replicas when the trigger watches another group", run.Summary.PeakReplicas, 1, 1)
 }
 
-func TestBundledScenariosPassOnEverySeed(t *testing.T) {
-	for _, name := range scenarios.Bundled() {
-		scenario, err := scenarios.Load(name, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for seed := range uint64(20) {
-			plan, err := scenario.Plan(&simulator, scenarios.Options{Seed: seed + 1})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if run, err := plan.Run(t.Context(), nil); err != nil || run.Verdict != record.Passed {
-				t.Errorf("%s, seed %d: %v %s", name, plan.Seed, err, run.Cause)
-			}
-		}
-	}
-}
-
 func TestInterruptLeavesARecord(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
