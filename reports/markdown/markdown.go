@@ -22,7 +22,10 @@ func Run(run *record.Run, seeds *comparison.Comparison) string {
 	d.paragraph("%s", run.Cause)
 	var labels, values []string
 	for _, headline := range human.Headlines(run) {
-		labels, values = append(labels, headline.Label), append(values, headline.Value+" ("+headline.Note+")")
+		if run.Setup.Baseline != nil {
+			headline.Value += " (" + headline.Note + ")"
+		}
+		labels, values = append(labels, headline.Label), append(values, headline.Value)
 	}
 	d.table(labels, [][]string{values})
 	d.outcomes(run.Missed())

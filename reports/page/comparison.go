@@ -17,7 +17,7 @@ func Comparison(w io.Writer, c *comparison.Comparison) error {
 	wait := chart{ID: "wait", Title: "p99 wait", Unit: "seconds"}
 	for i, group := range c.Groups {
 		if d.Seconds = max(d.Seconds, group.Seconds); i == 0 {
-			replicas.Series = neededSeries(group.Needed, group.Seconds)
+			replicas.Series = neededSeries(group.Needed, group.Seconds, false)
 		}
 		overlay := func(on *chart, steps bool, curve func(record.Trajectory) record.Curve) {
 			all := make([]record.Curve, len(group.Runs))

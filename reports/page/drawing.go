@@ -123,20 +123,21 @@ func replicasChart(run *record.Run) chart {
 	steps := func(steps record.Steps) record.Curve { return curves.Steps(steps, run.Seconds) }
 	return chart{
 		ID: "replicas", Title: "Replicas", Unit: "replicas", Rebalances: run.Rebalances(), Decisions: run.Decisions,
-		Series: append(neededSeries(run.Replicas.Needed, run.Seconds),
+		Series: append(neededSeries(run.Replicas.Needed, run.Seconds, true),
 			series{Label: "desired", Colour: "second", Curve: steps(run.Replicas.Desired), Steps: true, Dashed: true},
 			series{Label: "ready", Colour: "main", Curve: steps(run.Replicas.Ready), Steps: true}),
 	}
 }
 
 // neededSeries is empty if the demand is unknown.
-func neededSeries(needed record.Steps, end float64) []series {
+func neededSeries(needed record.Steps, end float64, filled bool) []series {
 	if len(needed) == 0 {
 		return nil
 	}
-	return []series{
-		{Label: "needed", Colour: "demand", Curve: curves.Steps(needed, end), Steps: true, Filled: true, Gap: "no count keeps up"},
-	}
+	return []series{{
+		Label: "needed", Colour: "demand", Curve: curves.Steps(needed, end), Gap: "no count keeps up",
+		Steps: true, Filled: filled, Dashed: !filled,
+	}}
 }
 
 func lagChart(run *record.Run) chart {

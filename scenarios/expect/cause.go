@@ -22,6 +22,9 @@ func whyPassed(run *record.Run) string {
 	} else if latency != nil {
 		text += ": there were always enough replicas"
 	}
+	if len(run.Findings) > 0 {
+		return text + ". " + run.Findings[0].Message
+	}
 	return text + "."
 }
 
