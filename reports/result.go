@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -141,7 +142,8 @@ func decodeRun(data []byte) (*record.Run, error) {
 		return nil, fmt.Errorf("formatVersion %d is newer than the %d that this lagrig reads: upgrade lagrig",
 			run.FormatVersion, record.FormatVersion)
 	case isMistyped && mistyped.Field != "":
-		return nil, fmt.Errorf("%s cannot be a JSON %s (at byte %d)", mistyped.Field, mistyped.Value, mistyped.Offset)
+		key := strings.NewReplacer("Judgement.", "", "Evidence.", "").Replace(mistyped.Field) // These are inlined.
+		return nil, fmt.Errorf("%s cannot be a JSON %s (at byte %d)", key, mistyped.Value, mistyped.Offset)
 	case run.FormatVersion != record.FormatVersion:
 		return nil, errors.New("not a result.json: it has no formatVersion")
 	case err != nil:

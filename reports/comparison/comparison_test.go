@@ -40,7 +40,7 @@ func TestWorse(t *testing.T) {
 	for i, a := range bestToWorst {
 		for j, b := range bestToWorst {
 			if Worse(a, b) != (i > j) {
-				t.Errorf("Worse(%d, %d) = %v", i, j, !(i > j))
+				t.Errorf("Worse(%d, %d) = %v", i, j, i <= j)
 			}
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/lagrig/lagrig/reports/record"
-	"github.com/lagrig/lagrig/reports/record/recordtest"
+	"github.com/lagrig/lagrig/reports/recordtest"
 )
 
 func TestThinningKeepsEveryPeakAndReplicaChange(t *testing.T) {

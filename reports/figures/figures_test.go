@@ -9,7 +9,7 @@ import (
 
 	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/record"
-	"github.com/lagrig/lagrig/reports/record/recordtest"
+	"github.com/lagrig/lagrig/reports/recordtest"
 )
 
 var steps = recordtest.Steps

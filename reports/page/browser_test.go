@@ -20,7 +20,7 @@ import (
 
 	"github.com/lagrig/lagrig/reports/comparison"
 	"github.com/lagrig/lagrig/reports/record"
-	"github.com/lagrig/lagrig/reports/record/recordtest"
+	"github.com/lagrig/lagrig/reports/recordtest"
 )
 
 const (

@@ -41,7 +41,9 @@ type row struct{ Label, Value, Note string }
 // FigureRows lists the figures of time and replicas, or those of the ledger.
 func (v runView) FigureRows(ledger bool) []row {
 	first := slices.IndexFunc(record.Figures, func(f record.Figure) bool { return f.Name == "produced" })
-	shown := slices.DeleteFunc(slices.Clone(record.Figures[:first]), func(f record.Figure) bool { return f.Unit == record.ReplicaSeconds })
+	shown := slices.DeleteFunc(slices.Clone(record.Figures[:first]), func(f record.Figure) bool {
+		return f.Unit == record.ReplicaSeconds // CostRows has these.
+	})
 	if ledger {
 		shown = record.Figures[first:]
 	}
@@ -91,7 +93,8 @@ func (v runView) SetupRows() []row {
 		rows = append(rows, row{Label: label, Value: fmt.Sprintf(format, args...)})
 	}
 	for _, topic := range setup.Topics {
-		add("Topic "+topic.Name, "%s, keys %s, rate %.200s", human.Count(topic.Partitions, "partition"), cmp.Or(topic.Keys, "none"), topic.Rate)
+		add("Topic "+topic.Name, "%s, keys %s, rate %.200s",
+			human.Count(topic.Partitions, "partition"), cmp.Or(topic.Keys, "none"), topic.Rate)
 	}
 	if consumer.WorkTimeSeconds > 0 {
 		add("Consumer", "%s a record, %s, starts in %s, commits every %s", human.Seconds(consumer.WorkTimeSeconds),

@@ -49,7 +49,8 @@ func (p *Progress) Sample(sample record.Sample) {
 	p.shownAt, p.shown = now, sample
 
 	clock := fmt.Sprintf("%s of %s", human.Seconds(float64(int(sample.T))), human.Seconds(p.seconds))
-	state := fmt.Sprintf("%s/s  lag %s  ready %d/%d", human.Number(sample.Offered), human.Number(sample.Lag), sample.Ready, sample.Desired)
+	state := fmt.Sprintf("%s/s  lag %s  ready %d/%d",
+		human.Number(sample.Offered), human.Number(sample.Lag), sample.Ready, sample.Desired)
 	if sample.Needed != nil {
 		state += fmt.Sprintf("  needed %d", *sample.Needed)
 	}

@@ -39,7 +39,8 @@ func whyFailed(run *record.Run, miss record.Outcome) string {
 
 // explain picks a finding that could cause the miss or else, if replicas came too late, the stage that held them up.
 func explain(run *record.Run, miss record.Outcome) string {
-	if miss.Baseline != nil && slices.ContainsFunc(run.Missed(), func(o record.Outcome) bool { return o.Kind == "idealReplicaSeconds" }) {
+	needsMore := func(o record.Outcome) bool { return o.Kind == "idealReplicaSeconds" && o.Baseline != nil }
+	if miss.Baseline != nil && slices.ContainsFunc(run.Missed(), needsMore) {
 		return "The same load needs more replicas than in the baseline, so each replica has become slower."
 	}
 	var rules []string

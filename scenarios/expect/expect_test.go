@@ -6,7 +6,7 @@ import (
 
 	"github.com/lagrig/lagrig/internal/yamldoc"
 	"github.com/lagrig/lagrig/reports/record"
-	"github.com/lagrig/lagrig/reports/record/recordtest"
+	"github.com/lagrig/lagrig/reports/recordtest"
 	"github.com/lagrig/lagrig/scenarios/expect"
 )
 

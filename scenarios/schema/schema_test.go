@@ -17,7 +17,7 @@ import (
 
 	"github.com/lagrig/lagrig/reports"
 	"github.com/lagrig/lagrig/reports/record"
-	"github.com/lagrig/lagrig/reports/record/recordtest"
+	"github.com/lagrig/lagrig/reports/recordtest"
 	"github.com/lagrig/lagrig/scenarios/baseline"
 	"github.com/lagrig/lagrig/scenarios/expect"
 )
