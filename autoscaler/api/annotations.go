@@ -15,6 +15,12 @@ const (
 const (
 	// AnnotationPolicy names the policy of a lagrig.io object.
 	AnnotationPolicy = "lagrig.io/policy"
+	// AnnotationWait is a duration such as "30s": the wait that policy rate accepts, and so the time in which it
+	// repays a backlog.
+	AnnotationWait = "lagrig.io/wait"
+	// AnnotationCapacity is the records that one replica finishes in a second. Policy rate goes by it until it has
+	// measured that.
+	AnnotationCapacity = "lagrig.io/capacity"
 	// AnnotationPollAt is an RFC 3339 instant, past or future, at which the poll clock ticks. It fixes the clock's
 	// phase, which makes a test repeatable.
 	AnnotationPollAt = "lagrig.io/poll-at"

@@ -53,7 +53,7 @@ func (s *scaler) run(ctx context.Context, sensors sensors) {
 	t := targetOf(s.plan.object)
 	for sleepUntil(ctx, s.state.Next.At) {
 		tick := s.state.Next
-		readings := sensors.read(ctx)
+		readings := sensors.read(ctx, tick.Cause)
 		w, err := t.get(ctx, s.client)
 		if ctx.Err() != nil {
 			return

@@ -13,7 +13,8 @@ type sensor struct {
 	query      offsets.Query
 	brokers    *brokerCluster
 	prometheus *observe.Prometheus
-	err        error // Why it could not be opened.
+	latest     decide.Reading // Of prometheus.
+	err        error          // Why it could not be opened.
 }
 
 // sensors has one for each of an object's triggers.
@@ -44,8 +45,8 @@ func (all sensors) close(pool *brokerPool) {
 	}
 }
 
-// read asks all brokers before it waits for any.
-func (all sensors) read(ctx context.Context) []decide.Reading {
+// read asks all brokers before it waits for any. A look is for brokers alone: it comes too often for Prometheus.
+func (all sensors) read(ctx context.Context, cause decide.Cause) []decide.Reading {
 	readings, answers := make([]decide.Reading, len(all)), make([]<-chan offsets.Result, len(all))
 	for i, s := range all {
 		if readings[i].Err = s.err; s.brokers != nil {
@@ -55,7 +56,10 @@ func (all sensors) read(ctx context.Context) []decide.Reading {
 	for i, s := range all {
 		switch {
 		case s.prometheus != nil:
-			readings[i] = s.prometheus.Read(ctx)
+			if cause != decide.Look {
+				all[i].latest = s.prometheus.Read(ctx)
+			}
+			readings[i] = all[i].latest
 		case s.brokers != nil:
 			select {
 			case result := <-answers[i]:

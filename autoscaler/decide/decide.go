@@ -36,7 +36,7 @@ type policy interface {
 	rest(s *Settings, state *State, seen *Observation) Tick
 }
 
-var policies = map[Policy]policy{Lag: lagPolicy{}}
+var policies = map[Policy]policy{Lag: lagPolicy{}, Rate: ratePolicy{}}
 
 // State is all that is remembered between decisions. It survives a round trip through JSON. The zero State has no
 // history, and its cooldowns are over.
@@ -50,7 +50,8 @@ type State struct {
 		Sync Rule `json:"sync,omitempty"`
 		Look Rule `json:"look,omitempty"`
 	} `json:"rules,omitzero"`
-	Lag LagState `json:"lag,omitzero"`
+	Lag  LagState  `json:"lag,omitzero"`
+	Rate RateState `json:"rate,omitzero"`
 }
 
 // NewState returns the state of an object created at now.
@@ -70,6 +71,7 @@ func (state *State) Resume(s *Settings, now time.Time) {
 func (state *State) Durable() State {
 	durable := *state
 	durable.Next, durable.Lag = Tick{}, LagState{HPA: state.Lag.HPA}
+	durable.Rate = state.Rate.durable()
 	return durable
 }
 

@@ -147,18 +147,10 @@ func (state *TriggerState) read(t *Trigger, i int, seen *Observation, d *Decisio
 
 // fallBack gives the metric that makes the HPA ask for the fallback's count.
 func fallBack(s *Settings, t *Trigger, failures int, replicas Replicas, d *Decision) Metric {
-	count := s.Fallback.Replicas
-	switch s.Fallback.Behavior {
-	case api.FallbackScalingModifiers:
+	if s.Fallback.Behavior == api.FallbackScalingModifiers {
 		return Metric{Rule: d.note(t, RuleFallback, "failed read %v in a row makes it nil in the formula", float64(failures))}
-	case api.FallbackCurrent:
-		count = replicas.Desired
-	case api.FallbackCurrentIfHigher:
-		count = max(count, replicas.Desired)
-	case api.FallbackCurrentIfLower:
-		count = min(count, replicas.Desired)
-	case api.FallbackStatic:
 	}
+	count := s.Fallback.count(replicas.Desired)
 	served, share := t, float64(count)
 	if s.Formula != nil {
 		served = &s.Formula.Trigger

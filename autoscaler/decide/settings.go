@@ -37,6 +37,8 @@ type Settings struct {
 	Fallback *Fallback // Nil without one.
 	Behavior *Behavior // Nil selects the HPA's older algorithm.
 
+	Rate RateSettings
+
 	policy policy
 }
 
@@ -86,7 +88,9 @@ func NewSettings(object api.ScaledObject, options Options) (*Settings, error) {
 	s.readTriggers(spec.Triggers, options, &faults)
 	s.readFormula(valueOr(advanced.ScalingModifiers, api.ScalingModifiers{}), &faults)
 	s.readFallback(spec.Fallback, &faults)
-	s.readBehavior(valueOr(advanced.HorizontalPodAutoscalerConfig, api.HPAConfig{}).Behavior, &faults)
+	behavior := valueOr(advanced.HorizontalPodAutoscalerConfig, api.HPAConfig{}).Behavior
+	s.readBehavior(behavior, &faults)
+	s.readRate(object.Metadata.Annotations, behavior, &faults)
 	if len(faults) > 0 {
 		return nil, faults
 	}
