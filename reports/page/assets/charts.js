@@ -73,13 +73,14 @@ function legend(chart) {
   const heading = element("div", "heading", element("h3", "", chart.title, " ", time));
   const values = chart.series.map((series) => {
     const value = element("b", "");
-    heading.append(key(`${series.colour} ${series.dashed ? "dashed" : ""} ${series.filled ? "filled" : ""}`, series.label, value));
+    const label = gapsOf(series).length ? `${series.label} (full height: ${series.gap})` : series.label;
+    heading.append(key(`${series.colour} ${series.dashed ? "dashed" : ""} ${series.filled ? "filled" : ""}`, label, value));
     return value;
   });
   if (chart.rebalances.length) heading.append(key("tick third", "rebalance"));
   const limits = [...chart.bands, ...chart.deadlines];
-  if (limits.some(({ passed }) => passed)) heading.append(key("filled passed", "held"));
-  if (limits.some(({ passed }) => !passed)) heading.append(key("failed", "missed"));
+  if (limits.some(({ passed }) => passed)) heading.append(key("filled passed", "limit held"));
+  if (limits.some(({ passed }) => !passed)) heading.append(key("failed", "limit missed"));
   if (chart.heat) heading.append(element("span", "key", "0", element("i", "swatch ramp"), number(peakOf(chart.heat))));
 
   const update = (t) => {
@@ -103,8 +104,8 @@ function addChart(parent, described) {
 
   const under = (canvas) => {
     if (heat) drawHeat(canvas, heat);
-    drawSpans(canvas, gaps, "demand", canvas.height - 18);
-    drawSpans(canvas, spans, "inconclusive", described === drawing.charts[0] ? 2 : null);
+    drawSpans(canvas, gaps, "demand", false);
+    drawSpans(canvas, spans, "inconclusive", described === drawing.charts[0]);
   };
   const { data, series, bands } = lines(chart, drawing.seconds);
   const timeTick = (t) => (drawing.seconds < 600 ? `${number(t)} s` : clock(t));

@@ -39,8 +39,8 @@ function drawDeadlines({ ctx, height, x, y }, deadlines) {
   }
 }
 
-// drawSpans shades stretches of time, and names those whose label has room, unless labelTop is null.
-function drawSpans({ ctx, width, height, x }, spans, name, labelTop) {
+// drawSpans shades stretches of time, and names those whose label has room.
+function drawSpans({ ctx, width, height, x }, spans, name, labelled) {
   let free = -Infinity;
   for (const span of spans) {
     if (x(span.to) < 0) continue;
@@ -50,8 +50,8 @@ function drawSpans({ ctx, width, height, x }, spans, name, labelTop) {
     ctx.fillRect(x(span.from), 0, 1, height);
     const length = ctx.measureText(span.label).width;
     const left = Math.min(Math.max(x(span.from), 0) + 5, width - length);
-    if (labelTop !== null && left > free && x(span.from) < width) {
-      ctx.fillText(span.label, left, labelTop);
+    if (labelled && left > free && x(span.from) < width) {
+      ctx.fillText(span.label, left, 2);
       free = left + length + 8;
     }
   }
