@@ -108,17 +108,14 @@ func (c *Cluster) locked(ctx context.Context, what string, work func() error) er
 	return cache.Locked(ctx, c.machine.log, c.Name()+"-"+what, work)
 }
 
-// readInfo reports whether the cluster is running and was finished. If it cannot tell, that is an error: deleting
-// a cluster on a doubt would end the runs of others.
+// readInfo reports whether the cluster is alive and was finished. One that is alive and does not answer is an error:
+// deleting it on a doubt would end the runs of others.
 func (c *Cluster) readInfo(ctx context.Context) (finished bool, err error) {
 	text, err := c.node.Run(ctx, nil, "sh", "-c", `[ ! -e "$1" ] || cat "$1"`, "sh", infoPath)
-	if err != nil {
-		if running, stateErr := c.node.Running(ctx); running || stateErr != nil {
-			return false, fmt.Errorf("%w\nif the cluster stays unreachable, run 'lagrig kind down'", errors.Join(err, stateErr))
-		}
-		return false, nil
+	if err != nil && c.node.Alive(ctx) {
+		return false, fmt.Errorf("%w\nif the cluster stays unreachable, run 'lagrig kind down'", err)
 	}
-	return json.Unmarshal([]byte(text), &c.Info) == nil, nil
+	return json.Unmarshal([]byte(text), &c.Info) == nil, ctx.Err()
 }
 
 func (c *Cluster) reuse(ctx context.Context) error {

@@ -65,15 +65,11 @@ func (n *Node) Exists(ctx context.Context) (bool, error) {
 	return len(containers) > 0, nil
 }
 
-// Running reports whether the container's processes are alive.
-func (n *Node) Running(ctx context.Context) (bool, error) {
-	if n.engine == engine.Podman { // It has no daemon to notice that a container was killed along with its monitor.
-		if _, err := n.engine.Run(ctx, "ps", "--sync", "--all", "--filter=name="+n.Name()); err != nil {
-			return false, err
-		}
-	}
-	state, err := n.engine.Run(ctx, "container", "inspect", "--format={{.State.Running}}", n.Name())
-	return state == "true", err
+// Alive reports whether the container has processes. Its recorded state would not do: Podman goes on calling a
+// container running if its monitor was killed with it.
+func (n *Node) Alive(ctx context.Context) bool {
+	_, err := n.engine.Run(ctx, "top", n.Name())
+	return err == nil
 }
 
 // Create starts the cluster from an image in Repository, and publishes each port on a free port of 127.0.0.1.

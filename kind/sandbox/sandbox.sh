@@ -31,7 +31,8 @@ needed() {
 # Podman notices that its containers are gone only if its runtime folder is gone too.
 create() {
   if ! nsenter --net="$netns" true 2>/dev/null; then
-    discard "$runtime" "$netns"
+    unmount_all
+    rm -rf "$runtime" "$netns"
     ip netns add "$name"
     ip -n "$name" link set lo up
   fi
@@ -58,13 +59,10 @@ runroot = "$runtime/storage"
 CONF
 }
 
-# discard PATH... unmounts whatever is at or below each path, then deletes it.
-discard() {
-  local path
-  for path; do
-    awk -v path="$path" '$2 == path || index($2, path "/") == 1 { print $2 }' /proc/mounts | sort -r | xargs -r umount --lazy
-    rm -rf --one-file-system "$path"
-  done
+# unmount_all unmounts the namespace, and whatever containers left mounted.
+unmount_all() {
+  awk -v netns="$netns" -v runtime="$runtime/" -v store="$store/" \
+    '$2 == netns || index($2, runtime) == 1 || index($2, store) == 1 { print $2 }' /proc/mounts | sort -r | xargs -r umount --lazy
 }
 
 # enter sets the environment, and the prefix that moves a command into the sandbox.
@@ -96,7 +94,8 @@ remove() {
     LAGRIG_SANDBOX=on enter
     "${prefix[@]}" podman rm --all --force --volumes --time 0 >/dev/null || echo "sandbox: deleting Podman's files instead" >&2
   fi
-  discard "$store" "$runtime" "$netns"
+  unmount_all
+  rm -rf "$store" "$runtime" "$netns"
 }
 
 [[ $name =~ ^[a-z0-9-]+$ ]] || die "LAGRIG_SANDBOX_NAME may hold only a-z, 0-9 and -" 2
