@@ -99,41 +99,42 @@ func (m *member) work(t float64) {
 	if m.stopping || !m.broker.up() {
 		return
 	}
-	b := &m.batch
-	for (b.left > 0 || b.fill(&m.log, m.held)) && m.serve(t) {
+	for b := &m.batch; (b.left > 0 || b.fill(&m.log, m.held)) && m.serve(t); {
 		if b.left == 0 {
 			m.credit()
 		}
 	}
 }
 
-// serve finishes as many records of the batch by t as one formula covers, and reports whether there were any.
+// serve finishes as many records of the batch by t as one formula covers, and reports whether there is time for more.
 //
 // While a queue lasts, records finish one pace apart. With 10 ms a record and 12 ms between arrivals, a member that
 // starts 100 ms late gains 2 ms on each, so 51 records finish that way. After that each is done as it arrives.
-func (m *member) serve(t float64) bool {
+func (m *member) serve(t float64) (timeLeft bool) {
 	b, pace := &m.batch, m.pace
-	start := max(m.free, b.arrival)
-	room := t - start - pace + instant
-	if room < 0 {
-		return false
+	// The first record is finished at done, and up to more others follow, spacing apart.
+	done, spacing, more := m.free+pace, pace, float64(b.left-1)
+	late, gain := m.free-b.arrival, b.gap-pace
+	if late <= 0 {
+		done, late = b.arrival+pace, 0
 	}
-	late, spacing, more := start-b.arrival, pace, float64(b.left-1)
-	switch gain := b.gap - pace; {
-	case gain <= 0:
-	case late == 0:
+	room := t + instant - done
+	switch {
+	case room < 0:
+		return false
+	case late == 0 && gain > 0:
 		spacing = b.gap
 	case more*gain > late:
 		more = late / gain
 	}
-	if more*spacing > room {
+	if timeLeft = more*spacing <= room; !timeLeft {
 		more = room / spacing
 	}
-	n := 1 + int64(more)
-	m.free = start + pace + float64(n-1)*spacing
-	m.count(b.redo, late+pace, late+pace+float64(n-1)*(spacing-b.gap), n)
-	b.finish(n)
-	return true
+	more = math.Floor(more)
+	m.free = done + more*spacing
+	m.count(b.redo, late+pace, late+pace+more*(spacing-b.gap), int64(more)+1)
+	b.finish(int64(more) + 1)
+	return timeLeft
 }
 
 // count enters n finished records, whose waits run evenly from first to last, in the ledger.
