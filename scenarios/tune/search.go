@@ -22,9 +22,10 @@ type effort struct {
 
 func effortFor(s *scenarios.Scenario) effort {
 	const small = 600 * (16 + 16) // Ten minutes on 16 partitions.
-	size := s.Duration.Seconds() * float64(len(s.Partitions())+16)
+	// A replica for each partition has many members without one, which still cost a little.
+	size := s.Duration.Seconds() * float64(len(s.Partitions())*(3+s.Consumer.Threads)/4+16)
 	scaled := func(least, most int) int { return min(max(int(float64(most)*small/size), least), most) }
-	return effort{samples: scaled(40, 300), starts: scaled(1, 3), seeds: scaled(2, 6), pairs: scaled(10, 60), proof: scaled(20, 300)}
+	return effort{samples: scaled(40, 300), starts: scaled(1, 3), seeds: scaled(2, 6), pairs: scaled(10, 60), proof: scaled(20, 600)}
 }
 
 // Search looks for the cheapest trial that passes. It samples the whole space, improves the best samples one or two
@@ -44,7 +45,7 @@ func (s *Search) best(ctx context.Context) (winner *trial, met bool, err error) 
 	const (
 		rounds = 16
 		// After this many rounds a winner that passes is taken, however tight it is on some seed.
-		choosyRounds = 4
+		choosyRounds = 2
 	)
 	s.hard = seedsUpTo(s.seeds)
 	starts, err := s.sample(ctx)

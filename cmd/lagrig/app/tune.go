@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -64,6 +65,9 @@ func (c *tuneCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return exit.BadInput.Errorf("--out: %w", err)
 	}
 
+	// A search makes thousands of records and keeps none, so at the default setting it would spend a third of its
+	// time collecting a tiny heap.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	shown := time.Now()
 	answer, err := search.Run(cmd.Context(), func(p tune.Progress) {
 		if time.Since(shown) > 5*time.Second {
