@@ -15,6 +15,8 @@ func New() *cobra.Command {
 		newTuneCommand(),
 		newBrokerCommand(),
 		newCheckCommand(),
+		newExplainCommand(),
+		newInitCommand(),
 		newKindCommand(),
 		newReportCommand(),
 	)

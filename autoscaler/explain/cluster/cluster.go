@@ -1,0 +1,176 @@
+// Package cluster reads a deployed ScaledObject for package explain, with what Kubernetes says about it. It only gets
+// and lists, and never reads a Secret.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/yaml"
+
+	"github.com/lagrig/lagrig/autoscaler/api"
+	"github.com/lagrig/lagrig/autoscaler/explain"
+	"github.com/lagrig/lagrig/autoscaler/manifest"
+	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/yamldoc"
+)
+
+// Reader reads one namespace.
+type Reader struct {
+	Client    dynamic.Interface
+	Namespace string
+}
+
+// Open connects through a context of the user's kubeconfig. An empty namespace is the context's own.
+func Open(kubeContext, namespace string) (Reader, error) {
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(),
+		&clientcmd.ConfigOverrides{CurrentContext: kubeContext})
+	// Looking first keeps the loader from falling back to the cluster that this process may run in.
+	if raw, err := loader.RawConfig(); err != nil || raw.Contexts[kubeContext] == nil {
+		return Reader{}, exit.BadInput.Wrap(cmp.Or(err, fmt.Errorf("the kubeconfig has no context %q", kubeContext)))
+	}
+	config, err := loader.ClientConfig()
+	if err == nil && namespace == "" {
+		namespace, _, err = loader.Namespace()
+	}
+	if err != nil {
+		return Reader{}, exit.BadInput.Wrap(err)
+	}
+	config.Timeout, config.QPS, config.Burst = 20*time.Second, 50, 50
+	client, err := dynamic.NewForConfig(config)
+	return Reader{client, namespace}, exit.BadInput.Wrap(err)
+}
+
+// Snapshot is a deployed ScaledObject.
+type Snapshot struct {
+	// Set holds it with its workload, that workload's ConfigMaps and the namespace's quotas. Their lines are those of
+	// kubectl get -o yaml.
+	Set    *manifest.Set
+	Scaled *manifest.Scaled
+	// State has the replicas, the last active time and the values of the other triggers. It has no offsets.
+	State  explain.State
+	Actual explain.Actual
+}
+
+// reading is one pass over the cluster.
+type reading struct {
+	Reader
+	Snapshot
+	documents []yamldoc.Document
+}
+
+// Read takes a snapshot of the ScaledObject with a name, from KEDA's API group or else the bundled autoscaler's.
+func (r Reader) Read(ctx context.Context, name string) (*Snapshot, error) {
+	pass := &reading{Reader: r}
+	object, err := pass.scaledObject(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	for _, read := range []func(context.Context, *unstructured.Unstructured) error{pass.workload, pass.quotas, pass.hpa} {
+		if err := read(ctx, object); err != nil {
+			return nil, exit.Environment.Wrap(err)
+		}
+	}
+	pass.Set = manifest.New(pass.documents...)
+	pass.Scaled, err = pass.Set.Select(name)
+	return &pass.Snapshot, err
+}
+
+func (r *reading) resource(apiVersion, kind string) dynamic.ResourceInterface {
+	plural, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(apiVersion, kind))
+	return r.Client.Resource(plural).Namespace(r.Namespace)
+}
+
+// keep adds an object to the set.
+func (r *reading) keep(object *unstructured.Unstructured) error {
+	object.SetManagedFields(nil)
+	text, err := yaml.Marshal(object.Object)
+	if err != nil {
+		return err
+	}
+	documents, err := yamldoc.Parse(object.GetKind()+"/"+object.GetName(), text)
+	r.documents = append(r.documents, documents...)
+	return err
+}
+
+// optional forgives the absence of something that only adds detail, and notes a refusal to show it.
+func (r *reading) optional(what string, err error) error {
+	switch {
+	case apierrors.IsForbidden(err) && !slices.Contains(r.Actual.Unread, what):
+		r.Actual.Unread = append(r.Actual.Unread, what)
+	case err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err):
+		return fmt.Errorf("reading %s: %w", what, err)
+	}
+	return nil
+}
+
+func (r *reading) scaledObject(ctx context.Context, name string) (*unstructured.Unstructured, error) {
+	var refusal error
+	for _, apiVersion := range []string{api.KEDAAPIVersion, api.APIVersion} {
+		object, err := r.resource(apiVersion, api.KindScaledObject).Get(ctx, name, metav1.GetOptions{})
+		switch {
+		case err == nil:
+			r.State.LastActive, _ = time.Parse(time.RFC3339, text(object.Object, "status", "lastActiveTime")) // It may never have been.
+			r.Actual.Active = condition(object, "Active")["status"] == "True"
+			r.note(object, "Ready", "False", true)
+			r.note(object, "Fallback", "True", true)
+			return object, r.keep(object)
+		case apierrors.IsForbidden(err) && apiVersion == api.KEDAAPIVersion:
+			refusal = err
+		case !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err):
+			return nil, exit.Environment.Errorf("reading ScaledObject %s: %w", name, err)
+		}
+	}
+	if refusal != nil {
+		return nil, exit.Environment.Wrap(refusal)
+	}
+	return nil, exit.BadInput.Errorf("namespace %s has no ScaledObject %s", r.Namespace, name)
+}
+
+func text(object map[string]any, path ...string) string {
+	value, _, _ := unstructured.NestedString(object, path...)
+	return value
+}
+
+func integer(object map[string]any, path ...string) int {
+	value, _, _ := unstructured.NestedInt64(object, path...)
+	return int(value)
+}
+
+func items(object map[string]any, path ...string) (found []map[string]any) {
+	list, _, _ := unstructured.NestedSlice(object, path...)
+	for _, item := range list {
+		if fields, ok := item.(map[string]any); ok {
+			found = append(found, fields)
+		}
+	}
+	return found
+}
+
+func condition(object *unstructured.Unstructured, kind string) map[string]any {
+	for _, c := range items(object.Object, "status", "conditions") {
+		if c["type"] == kind {
+			return c
+		}
+	}
+	return nil
+}
+
+// note passes on a condition of object if it has the status.
+func (r *reading) note(object *unstructured.Unstructured, kind, status string, fault bool) {
+	if c := condition(object, kind); c["status"] == status {
+		r.Actual.Conditions = append(r.Actual.Conditions, explain.Condition{
+			Of: object.GetKind(), Reason: text(c, "reason"), Message: text(c, "message"), Fault: fault,
+		})
+	}
+}
