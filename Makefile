@@ -86,3 +86,11 @@ fidelity: bin/lagrig ## Hold the simulator against kind, Kafka and KEDA; AT_ONCE
 	$(PREPARE) node kafka keda >/dev/null
 	$(SANDBOX) run $(GO_TEST) -tags fidelity -count=1 -timeout 60m -v -parallel $(or $(AT_ONCE),1) ./e2e/fidelity $(TESTFLAGS)
 .PHONY: fidelity
+
+bench-rate: ## Hold policy rate against KEDA's best settings in the simulator; SEED=n generates other scenarios
+	$(GO_TEST) -tags bench -count=1 -timeout 120m -v -bench . ./e2e/ratebench/insim -seed $(or $(SEED),1) $(TESTFLAGS)
+
+bench-rate-kind: bin/lagrig ## Time policy rate against real KEDA on kind
+	$(PREPARE) node kafka keda >/dev/null
+	$(SANDBOX) run $(GO_TEST) -tags bench -count=1 -timeout 60m -v ./e2e/ratebench/onkind $(TESTFLAGS)
+.PHONY: bench-rate bench-rate-kind
