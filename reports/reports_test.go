@@ -131,9 +131,9 @@ func TestUnreadableResults(t *testing.T) {
 		"has no formatVersion":          `[1, 2]`,
 		"not a result.json: at byte 1":  "<!doctype html>",
 		"not the record of a run":       `{"formatVersion": 1, "groups": []}`,
-		"seed cannot be a JSON string":  edit(`"seed":1`, `"seed":"1"`),
+		"seed cannot be a JSON string":  edit(`"seed": 1`, `"seed": "1"`),
 		"intervals[0] does not list":    edit(`"start":[0,0,0,0]`, `"start":[0]`),
-		"unfinished is not a histogram": edit(`"unfinished":{"first":0`, `"unfinished":{"first":9999999999`),
+		"unfinished is not a histogram": edit(`"unfinished": {"first":0`, `"unfinished": {"first":9999999999`),
 		"timeline is not in order":      edit(`{"t":1,"offered"`, `{"t":7,"offered"`),
 		"":                              "\ufeff" + strings.ReplaceAll(good, "\n", "\r\n"),
 	} {

@@ -22,38 +22,6 @@ import (
 // maxResultBytes is the size of the largest result that is read: more than a month at a sample a second.
 const maxResultBytes = 1 << 30
 
-// encodeRun writes result.json, in which an empty list is [] and never null.
-func encodeRun(w io.Writer, original *record.Run) error {
-	run := *original
-	for _, steps := range run.Replicas.All() {
-		fill(steps)
-	}
-	run.Decisions, run.Assignments = slices.Clone(run.Decisions), slices.Clone(run.Assignments)
-	for i := range run.Decisions {
-		fill(&run.Decisions[i].Reasons)
-	}
-	for i := range run.Assignments {
-		fill(&run.Assignments[i].Owners)
-	}
-	fill(&run.Setup.Topics)
-	fill(&run.Setup.Faults)
-	fill(&run.Setup.Expect)
-	fill(&run.Facts)
-	fill(&run.Decisions)
-	fill(&run.Pods)
-	fill(&run.Assignments)
-	fill(&run.Partitions)
-	fill(&run.Intervals)
-	fill(&run.Timeline)
-	return json.NewEncoder(w).Encode(&run)
-}
-
-func fill[S ~[]E, E any](list *S) {
-	if *list == nil {
-		*list = S{}
-	}
-}
-
 // ReadAll returns the runs in each path, which is a result.json or a folder that Write filled.
 func ReadAll(paths ...string) ([]*record.Run, error) {
 	var runs []*record.Run

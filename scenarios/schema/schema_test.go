@@ -127,7 +127,7 @@ func TestWrittenResultsAreValid(t *testing.T) {
 		if err := schema.Validate(decode(text)); err != nil {
 			t.Error(err)
 		}
-		if schema.Validate(decode(bytes.Replace(text, []byte(`"findings":[]`), []byte(`"findings":null`), 1))) == nil {
+		if schema.Validate(decode(bytes.Replace(text, []byte(`"findings": []`), []byte(`"findings": null`), 1))) == nil {
 			t.Error("a list that is null is valid")
 		}
 	}

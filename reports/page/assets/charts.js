@@ -1,7 +1,9 @@
 // The charts on the shared time axis. Their data is the drawing that drawing.go describes.
 
 async function unpack(text) {
-  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
@@ -25,7 +27,10 @@ function ceiling(chart, { min, max }) {
 // withGaps returns a curve as uPlot takes it. A step before a gap needs a point of its own to end on.
 function withGaps(times, values, steps) {
   const table = [[], []];
-  const add = (t, value) => [t, value].forEach((cell, column) => table[column].push(cell));
+  const add = (t, value) => {
+    table[0].push(t);
+    table[1].push(value);
+  };
   values.forEach((value, i) => {
     if (steps && value < 0 && values[i - 1] >= 0) add(times[i] - 0.0001, values[i - 1]);
     add(times[i], value < 0 ? null : value);
@@ -47,11 +52,12 @@ function lines(chart, end) {
       bands.push({ series: [series.length, series.length + 1], fill: () => colour(name, 0.16) });
       for (const edge of [high, low]) add(edge, { width: 0, stroke: "transparent" });
     }
+    const dense = t.length > 3000; // Dashes would not show, and thick lines would blur and be slow to draw.
     add(v, {
       stroke: () => colour(name),
-      width: name === "demand" || t.length > 3000 ? 1 : dashed ? 1.5 : 2,
+      width: name === "demand" || dense ? 1 : dashed ? 1.5 : 2,
       fill: filled ? () => colour(name, 0.18) : undefined,
-      dash: dashed ? [5 * uPlot.pxRatio, 3 * uPlot.pxRatio] : undefined,
+      dash: dashed && !dense ? [5 * uPlot.pxRatio, 3 * uPlot.pxRatio] : undefined,
     });
   }
   if (chart.heat) {

@@ -79,7 +79,7 @@ function showTip(event, notes) {
 
 // attach keeps a plot as wide as its box and in the page's colours, and shows notesAt(x, y) under the pointer.
 function attach(plot, box, notesAt) {
-  new ResizeObserver(() => plot.setSize({ width: box.clientWidth, height: plot.height })).observe(box);
+  new ResizeObserver(() => box.clientWidth !== plot.width && plot.setSize({ width: box.clientWidth, height: plot.height })).observe(box);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw(false, true));
   plot.over.addEventListener("mousemove", (event) => {
     const area = plot.over.getBoundingClientRect();

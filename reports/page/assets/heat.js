@@ -9,7 +9,7 @@ function drawHeat({ ctx, width, height, x }, heat) {
   const pixels = Math.max(Math.round(width), 1);
   const image = new ImageData(pixels, heat.rows.length);
   const rgb = colour("lag").match(/\w\w/g).slice(0, 3).map((hex) => parseInt(hex, 16));
-  for (let i = 0; i < image.data.length; i += 4) image.data.set(rgb, i);
+  new Uint32Array(image.data.buffer).fill(new Uint32Array(Uint8Array.of(...rgb, 0).buffer)[0]);
   const peak = Math.max(peakOf(heat), 1);
   heat.lag.forEach((column, c) => {
     const first = Math.floor(x(heat.to[c - 1] ?? 0));
