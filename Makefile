@@ -94,3 +94,12 @@ bench-rate-kind: bin/lagrig ## Time policy rate against real KEDA on kind
 	$(PREPARE) node kafka keda >/dev/null
 	$(SANDBOX) run $(GO_TEST) -tags bench -count=1 -timeout 60m -v ./e2e/ratebench/onkind $(TESTFLAGS)
 .PHONY: bench-rate bench-rate-kind
+.PHONY: bench pgo
+bench: bin/lagrig ## Measure loadgen beside its peers, on the discarding broker and Apache Kafka; takes RUN=TestPeers/discard
+	[ -x bin/rdkafka_performance ] || { loadgen/bench/rdkafka-performance.sh bin/rdkafka; ln -sf rdkafka/rdkafka_performance bin/; }
+	$(GO_BUILD) -tags bench -o bin/ ./cmd/loadgen ./loadgen/bench/pooled
+	parts=$$($(PREPARE) kafka kafka-jars); eval "$$parts"; LAGRIG_BENCH_BIN=$$PWD/bin \
+	$(SANDBOX) run-with-api $(GO_TEST) -tags bench,integration -count=1 -timeout 30m -v -run '$(RUN)' ./loadgen/bench
+
+pgo: ## Record the CPU profile that guides the compiler when it builds loadgen
+	$(GO_TEST) -run '^$$' -bench Send -benchtime 4000000x -cpu 1 -o bin/loadgen.test -cpuprofile cmd/loadgen/default.pgo ./loadgen

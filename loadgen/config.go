@@ -6,6 +6,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/lagrig/lagrig/loadgen/profile"
 	"github.com/lagrig/lagrig/loadgen/timetable"
 )
 
@@ -61,7 +62,7 @@ type Producer struct {
 	// Acks other than AcksAll turn idempotence off.
 	Acks          Acks
 	NoIdempotence bool
-	// Linger is how long a batch waits for more records. Nil means 5 ms.
+	// Linger is how long a batch waits for more records. Nil means 5 ms, or 0 if records are further apart.
 	Linger *time.Duration
 	// DeliveryTimeout is how long after its scheduled time a record is given up. Zero means a minute.
 	DeliveryTimeout time.Duration
@@ -75,13 +76,23 @@ func (p Producer) deliveryTimeout() time.Duration {
 	return cmp.Or(p.DeliveryTimeout, DefaultDeliveryTimeout)
 }
 
+func (p Producer) linger(load *Load) time.Duration {
+	switch {
+	case p.Linger != nil:
+		return *p.Linger
+	case load.Profile.Peak(profile.Forever)*DefaultLinger.Seconds() < 1:
+		return 0
+	}
+	return DefaultLinger
+}
+
 func (p Producer) options(load *Load, sizes Sizes) []kgo.Opt {
 	const framing = 4 << 10
 	batch := max(batchBytes, sizes.longest+framing)
 	request := cmp.Or(p.RequestBytes, max(DefaultRequestBytes, batch+framing))
 	opts := []kgo.Opt{
 		kgo.ProducerBatchCompression(load.codec),
-		kgo.ProducerLinger(*cmp.Or(p.Linger, new(DefaultLinger))),
+		kgo.ProducerLinger(p.linger(load)),
 		kgo.RecordDeliveryTimeout(p.deliveryTimeout()),
 		kgo.BrokerMaxWriteBytes(int32(request)),
 		kgo.ProducerBatchMaxBytes(int32(min(batch, request))),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ import (
 
 const topic = "orders"
 
-func startBroker(t *testing.T, config broker.Config) (*broker.Broker, loadgen.Config) {
+func startBroker(t testing.TB, config broker.Config) (*broker.Broker, loadgen.Config) {
 	t.Helper()
 	config.Topics = []broker.Topic{{Name: topic, Partitions: 4}}
 	b, err := broker.Start(config)
@@ -35,7 +36,7 @@ func startBroker(t *testing.T, config broker.Config) (*broker.Broker, loadgen.Co
 	return b, loadgen.Config{Client: []kgo.Opt{kgo.SeedBrokers(b.Addr())}, Topic: topic, Seed: 1}
 }
 
-func connect(t *testing.T, spec loadgen.Spec, config loadgen.Config) *loadgen.Generator {
+func connect(t testing.TB, spec loadgen.Spec, config loadgen.Config) *loadgen.Generator {
 	t.Helper()
 	load, err := spec.Compile("")
 	if err != nil {
@@ -198,9 +199,21 @@ func TestABrokerThatComesBackLosesNothing(t *testing.T) {
 	g := connect(t, loadgen.Spec{Rate: "200:2s"}, config)
 	result := inBackground(t.Context(), g)
 	await(t, g, "acknowledged", func(f loadgen.Figures) bool { return f.Acknowledged > 0 })
-	port := int(netip.MustParseAddrPort(b.Addr()).Port())
+	address := b.Addr()
+	port := int(netip.MustParseAddrPort(address).Port())
 	b.Close()
-	await(t, g, "behind", func(f loadgen.Figures) bool { return f.BehindSeconds > 0.5 || f.Acknowledged == 400 })
+	// A proxy in front of a broker that is down accepts connections, and closes them.
+	proxy, err := net.Listen("tcp", address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	go func() {
+		for conn, err := proxy.Accept(); err == nil; conn, err = proxy.Accept() {
+			conn.Close()
+		}
+	}()
+	await(t, g, "behind", func(f loadgen.Figures) bool { return f.BehindSeconds > 3 || f.Acknowledged+f.Failed == 400 })
+	proxy.Close()
 	back, err := broker.Start(broker.Config{Port: port, Extra: stored})
 	if err != nil {
 		t.Fatal(err)

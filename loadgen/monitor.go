@@ -143,7 +143,7 @@ func (m *monitor) cause(before, now look) Cause {
 	switch {
 	case throttled:
 		return Quota
-	case float64(now.cpu-before.cpu) > busyShare*float64(span), span > 3*pollInterval, senderLate && !waited:
+	case float64(now.cpu-before.cpu) > busyShare*float64(span), span > 2*pollInterval, senderLate && !waited:
 		return CPU
 	}
 	return Broker

@@ -86,7 +86,7 @@ func (o *options) registerProducer(f *pflag.FlagSet) {
 	parsed(f, &p.Acks, "acks", "all", acks, "wait for `WHOM`: all, 1 (the leader) or 0 (nobody)")
 	f.BoolVar(&o.idempotent, "idempotent", true, "let the broker drop duplicates from retries; needs --acks all")
 	f.StringVar(&o.spec.Compression, "compression", "", "`CODEC`: none (default), gzip, snappy, lz4 or zstd")
-	p.Linger = f.Duration("linger", loadgen.DefaultLinger, "let a batch wait `DURATION` for more records")
+	parsed(f, &p.Linger, "linger", "", pointer(time.ParseDuration), "let a batch wait `DURATION` for more records (default 5ms, or 0 below 200/s)")
 	parsed(f, &p.DeliveryTimeout, "delivery-timeout", loadgen.DefaultDeliveryTimeout.String(), duration, "give a record up `DURATION` after its scheduled time")
 	parsed(f, &p.BufferBytes, "buffer", humanize.IBytes(loadgen.DefaultBufferBytes), bytes, "keep up to `BYTES` of records awaiting acknowledgement")
 	parsed(f, &p.RequestBytes, "max-request-size", "", bytes, "keep produce requests within `BYTES` (default 4 MiB)")

@@ -87,7 +87,7 @@ func asFlagErrors(err error) error {
 	return err
 }
 
-var topicName = regexp.MustCompile(`^[A-Za-z0-9._-]{1,249}$`)
+var topicName = regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
 
 func (j *job) check(flags *pflag.FlagSet) error {
 	endless := j.table.End() == profile.Forever && (j.config.Count == 0 || !j.load.Profile.Unpaced())
@@ -100,11 +100,11 @@ func (j *job) check(flags *pflag.FlagSet) error {
 		return errors.New("no brokers are given; use --brokers HOST:PORT or --config FILE, or see the profile with --dry-run")
 	case j.config.Topic == "":
 		return errors.New("no topic is given; use --topic")
-	case !topicName.MatchString(j.config.Topic):
+	case !topicName.MatchString(j.config.Topic) || len(j.config.Topic) > 249:
 		return fmt.Errorf("--topic: %q is not a topic's name, which has up to 249 letters, digits, dots, dashes and underscores", j.config.Topic)
 	case j.drain > 0 && j.group == "":
 		return errors.New("--drain needs --group")
-	case j.config.MaxBehind < 0 || *j.config.Producer.Linger < 0:
+	case j.config.MaxBehind < 0 || j.config.Producer.Linger != nil && *j.config.Producer.Linger < 0:
 		return errors.New("--max-behind and --linger cannot be negative")
 	case flags.Changed("idempotent") && j.idempotent && j.config.Producer.Acks != loadgen.AcksAll:
 		return errors.New("--idempotent needs --acks all")

@@ -11,7 +11,7 @@ import (
 
 var (
 	// number splits a cell into its digits and its unit.
-	number = regexp.MustCompile(`^([-+]?[.,]?\d[\d.,'’\p{Zs}]*(?:[eE][-+]?\d+)?)\p{Zs}*([\pL/ ]*)$`)
+	number = regexp.MustCompile(`^([-+]?[.,]?\d[\d.,'’\p{Zs}]*(?:[eE][-+]?\d+)?)\p{Zs}*([A-Za-z/ ]*)$`)
 	// grouped matches digits whose one mark could as well separate thousands as start the decimals.
 	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
 	// rateUnit is a multiplier as Grafana prints it, then a unit of throughput.
