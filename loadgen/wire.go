@@ -34,7 +34,10 @@ var _ interface {
 func (w *wire) now() time.Duration { return time.Since(w.origin) }
 
 func (w *wire) OnBrokerConnect(_ kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
-	w.noteTrouble(err)
+	// A failed handshake has been noted already, with the step that failed.
+	if noted := w.trouble.Load(); noted == nil || !errors.Is(*noted, err) {
+		w.noteTrouble(err)
+	}
 }
 
 func (w *wire) OnBrokerWrite(_ kgo.BrokerMetadata, key int16, _ int, _, _ time.Duration, err error) {
@@ -46,9 +49,12 @@ func (w *wire) OnBrokerRead(_ kgo.BrokerMetadata, key int16, _ int, _, _ time.Du
 }
 
 func (w *wire) noteExchange(key int16, err error) {
-	if err != nil {
+	switch {
+	case err != nil && key == kmsg.SASLAuthenticate.Int16(): // Some brokers answer a wrong password by hanging up.
+		w.noteTrouble(fmt.Errorf("the connection ended during SASL authentication; check the user name and password: %w", err))
+	case err != nil:
 		w.noteTrouble(err)
-	} else if key == kmsg.Produce.Int16() {
+	case key == kmsg.Produce.Int16():
 		w.lastExchange.Store(int64(w.now()))
 		w.trouble.Store(nil)
 	}
