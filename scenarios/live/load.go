@@ -3,10 +3,8 @@ package live
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lagrig/lagrig/internal/exit"
@@ -23,11 +21,9 @@ type load struct {
 // prepareLoad sends the initial backlog, and connects the generators that will send the profiles.
 func (s *Session) prepareLoad(ctx context.Context) (*load, error) {
 	l := &load{}
-	// The settings have been seen to work, so a connection that is dropped at once means an outage.
-	client := slices.Concat(s.Client, []kgo.Opt{kgo.AlwaysRetryEOF()})
 	for i, topic := range s.Plan.Topics {
 		config := loadgen.Config{
-			Client:   client,
+			Client:   s.Client,
 			Topic:    s.Rename(topic.Name),
 			Seed:     s.Plan.Seed + uint64(i),
 			Duration: s.Plan.Duration,
