@@ -97,7 +97,7 @@ bench-rate-kind: bin/lagrig ## Time policy rate against real KEDA on kind
 .PHONY: bench pgo
 bench: bin/lagrig ## Measure loadgen beside its peers, on the discarding broker and Apache Kafka; takes RUN=TestPeers/discard
 	[ -x bin/rdkafka_performance ] || { loadgen/bench/rdkafka-performance.sh bin/rdkafka; ln -sf rdkafka/rdkafka_performance bin/; }
-	$(GO_BUILD) -tags bench -o bin/ ./cmd/loadgen ./loadgen/bench/pooled
+	$(GO_BUILD) -o bin/ ./cmd/loadgen ./loadgen/bench/pooled
 	parts=$$($(PREPARE) kafka kafka-jars); eval "$$parts"; LAGRIG_BENCH_BIN=$$PWD/bin \
 	$(SANDBOX) run-with-api $(GO_TEST) -tags bench,integration -count=1 -timeout 30m -v -run '$(RUN)' ./loadgen/bench
 

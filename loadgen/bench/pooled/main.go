@@ -1,5 +1,3 @@
-//go:build bench
-
 // Pooled is the usual fast loop on franz-go, with records from a sync.Pool. It shows what loadgen gains over its own
 // client library.
 package main
