@@ -47,6 +47,12 @@ func explain(run *record.Run, miss record.Outcome) string {
 	excess := miss.Max != nil && miss.Measured != nil && *miss.Measured > *miss.Max
 	switch miss.Kind {
 	case "lost", "duplicates", "produced", "idealReplicaSeconds":
+		if excess {
+			return map[string]string{
+				"lost":       "Their offsets were committed, but they were never processed: commit only finished work.",
+				"duplicates": "They were processed but not yet committed when their partition changed hands.",
+			}[miss.Kind]
+		}
 		return ""
 	case "reversals", "rebalances":
 		rules = []string{findings.Flapping}
