@@ -63,9 +63,6 @@ func (t trigger) flooded(partitions []decide.Partition, replicas int) decide.Dec
 
 // capacity compares the replica counts with the partitions.
 func (s *scaler) capacity() {
-	if s.settings.Policy != decide.Lag {
-		return // The caps and their flaws are KEDA's.
-	}
 	var widest trigger
 	var partitions []decide.Partition
 	counted, allKnown := 0, true

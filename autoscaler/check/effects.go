@@ -18,13 +18,32 @@ func (s *scaler) noEffect(severity Severity, path, format string, args ...any) *
 	return s.report(severity, RuleNoEffect, path, format, args...)
 }
 
+func (s *scaler) paused() {
+	annotation := api.AnnotationPaused
+	if s.settings.PausedReplicas != nil {
+		annotation = api.AnnotationPausedReplicas
+	}
+	if s.settings.Paused {
+		s.report(Warning, RulePaused, "metadata.annotations."+annotation, "Scaling is paused by annotation, and no metric is read.").
+			InForcef("a fixed count").Fixf("remove the annotation; paused-replicas pauses even beside paused: \"false\"")
+	}
+}
+
+// rateEffects finds the settings that only KEDA's rules read, on an object that the rate policy scales.
+func (s *scaler) rateEffects() {
+	paths := []string{behaviorPath + ".scaleUp.stabilizationWindowSeconds", behaviorPath + ".scaleDown.stabilizationWindowSeconds"}
+	for _, t := range s.triggers {
+		paths = append(paths, t.key("lagThreshold"))
+	}
+	for _, path := range paths {
+		s.noEffect(Note, path, "Policy %s does not read %s.", s.settings.Policy, lastKey(path)).
+			Fixf("remove it or, for KEDA's rules, annotate the object with %s: lag", api.AnnotationPolicy)
+	}
+}
+
 // effects finds valid settings that change nothing.
 func (s *scaler) effects() {
 	set := s.settings
-	if set.Paused {
-		s.report(Warning, RulePaused, kedaAnnotationsPath+pauseName(set.PausedReplicas), "Scaling is paused by annotation: KEDA reads no metric and deletes the HPA.").
-			InForcef("a fixed count").Fixf("remove the annotation; paused-replicas pauses even beside paused: \"false\"")
-	}
 	if !s.sleeps() {
 		s.awakeEffects()
 	}
@@ -49,13 +68,6 @@ func (s *scaler) effects() {
 		t.triggerEffects()
 	}
 	s.severalTriggers()
-}
-
-func pauseName(replicas *int) string {
-	if replicas != nil {
-		return "paused-replicas"
-	}
-	return "paused"
 }
 
 // awakeEffects finds the settings of the step to and from zero, on a workload that never takes it.

@@ -40,15 +40,16 @@ func TestKeys(t *testing.T) {
 func TestSettingsWithoutEffect(t *testing.T) {
 	const cpu = `    - {type: cpu, metadata: {type: Utilization, value: "60"}}` + "\n    - type: kafka"
 	tell(t, map[string]story{
-		"activation": {spec: "minReplicaCount: 1", metadata: `activationLagThreshold: "5"`, want: want("warning no-effect", "activationLagThreshold")},
-		"idle":       {spec: "minReplicaCount: 3\nidleReplicaCount: 1", want: want("warning no-effect", "Only 0 works")},
-		"idle sleep": {spec: "minReplicaCount: 3\nidleReplicaCount: 0\ncooldownPeriod: 9"},
-		"unsafeSsl":  {metadata: `unsafeSsl: "true"`, want: want("warning no-effect", "no TLS")},
-		"paused":     {annotations: `autoscaling.keda.sh/paused-replicas: "2"`, want: want("warning paused")},
-		"never zero": {annotations: `autoscaling.keda.sh/force-activation: "true"`, want: want("warning never-zero")},
-		"never wake": {replace: want("type: kafka", "type: apache-kafka", "topic: invoices", ""), want: want("error never-wakes")},
-		"old cpu":    {replace: want("    - type: kafka", cpu), want: want("error keda-version", "metricType")},
-		"cpu then":   {replace: want("    - type: kafka", cpu), version: "2.17"},
+		"activation":  {spec: "minReplicaCount: 1", metadata: `activationLagThreshold: "5"`, want: want("warning no-effect", "activationLagThreshold")},
+		"idle":        {spec: "minReplicaCount: 3\nidleReplicaCount: 1", want: want("warning no-effect", "Only 0 works")},
+		"idle sleep":  {spec: "minReplicaCount: 3\nidleReplicaCount: 0\ncooldownPeriod: 9"},
+		"unsafeSsl":   {metadata: `unsafeSsl: "true"`, want: want("warning no-effect", "no TLS")},
+		"paused":      {annotations: `autoscaling.keda.sh/paused-replicas: "2"`, want: want("warning paused")},
+		"rate policy": {metadata: `lagThreshold: "5"`, replace: want("keda.sh", "lagrig.io"), want: want("note no-effect", "Policy rate", "lagThreshold")},
+		"never zero":  {annotations: `autoscaling.keda.sh/force-activation: "true"`, want: want("warning never-zero")},
+		"never wake":  {replace: want("type: kafka", "type: apache-kafka", "topic: invoices", ""), want: want("error never-wakes")},
+		"old cpu":     {replace: want("    - type: kafka", cpu), want: want("error keda-version", "metricType")},
+		"cpu then":    {replace: want("    - type: kafka", cpu), version: "2.17"},
 	})
 }
 

@@ -68,7 +68,13 @@ func (s *scaler) check() {
 	s.annotations()
 	s.target()
 	s.quota()
-	if s.settings != nil {
+	switch {
+	case s.settings == nil:
+	case s.settings.Policy != decide.Lag: // The caps, timers and flaws below are KEDA's.
+		s.paused()
+		s.rateEffects()
+	default:
+		s.paused()
 		s.effects()
 		s.zero()
 		s.capacity()
