@@ -35,9 +35,9 @@ func (s subject) misspelledKind() {
 	if group := s.Group(); group != api.KEDAGroup && group != api.Group {
 		return
 	}
-	if kind := suggest.Nearest(s.Kind, kedaKinds); kind != "" || s.Kind == "" {
+	if s.Kind != "KedaController" { // That of the operator for OpenShift.
 		s.report(Error, RuleAPIVersion, "kind", "KEDA has no kind %q.", s.Kind).InForcef(refused).
-			Fixf("write kind: %s", cmp.Or(kind, api.KindScaledObject))
+			Fixf("write kind: %s", cmp.Or(suggest.Nearest(s.Kind, kedaKinds), api.KindScaledObject))
 	}
 }
 

@@ -19,7 +19,7 @@ var (
 	blank = regexp.MustCompile(`<[A-Za-z][^<>]*>|\b[\w-]*(PLACEHOLDER|REPLACE_|REPLACE-|_HERE\b)[\w-]*|^(TODO|FIXME)$|\bX{4,}\b|` +
 		`(?i:\b(change|replace)[_-]?(me|this)\b|\byour[_-][\w-]+)`)
 
-	secretName  = regexp.MustCompile(`(?i)pas+w|pwd|secret|token$|jaas|credentials?$|(api|access|private|client|tls).?key|^key$|keytab|^connection(string)?$|authvalue`)
+	secretName  = regexp.MustCompile(`(?i)pas+w|pwd|secret|token$|jaas|credentials?$|(api|access|private|client|tls).?key|keytab|^connection(string)?$|authvalue`)
 	pointerName = regexp.MustCompile(`(?i)(FromEnv|File|Path|Name|Ref|Url|Uri)$`)
 	// embeddedSecret is a password inside a URL, a header or a connection string.
 	embeddedSecret = regexp.MustCompile(`(?i)[^\s:/@,"]+:[^\s/@,"]+@[a-z]|(password|SharedAccessKey|AccountKey|Authorization|token|api.?key)=[^\s"'~]`)
@@ -61,7 +61,8 @@ func isCredential(name, value string) bool {
 	if value == "" || value == "true" || value == "false" || name == "query" || placeholderIn(value) == value {
 		return false
 	}
-	return looksSecret(name) || strings.ContainsAny(value, "@=") && embeddedSecret.MatchString(value)
+	const shortestKey = 32 // A shorter "key" names an entry of something.
+	return looksSecret(name) && (name != "key" || len(value) >= shortestKey) || strings.ContainsAny(value, "@=") && embeddedSecret.MatchString(value)
 }
 
 // placeholders reports those in the object's name, namespace and spec, and returns their paths.

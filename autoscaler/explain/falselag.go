@@ -59,12 +59,12 @@ func (c kafkaCase) wrongGroup(uncommitted []row) bool {
 	return true
 }
 
-const commitOffsets = "commit an offset on each, with kafka-consumer-groups --reset-offsets --execute while the group is stopped"
+const commitOffsets = "commit an offset on each of those, with kafka-consumer-groups --reset-offsets --topic TOPIC:IDS while the group is stopped"
 
 func (c kafkaCase) standIns(uncommitted []row) {
 	finding := c.report(check.Warning, RuleNoCommit, c.key("offsetResetPolicy"), "There is no commit on %s. Each adds a stand-in 1, which is false lag.", name(uncommitted)).
 		InForcef("%d of the lag, which keeps the workload from zero until every partition has a commit", len(uncommitted)).Fixf(commitOffsets)
-	if float64(len(uncommitted)) <= c.trigger.Activation {
+	if float64(len(uncommitted)) <= c.trigger.Activation || c.settings.Min > 0 && c.settings.Idle == nil {
 		finding.InForcef("%d of the lag, however many records arrive there", len(uncommitted))
 	}
 	finding.Problem += skipped(uncommitted)

@@ -81,8 +81,8 @@ func (c kafkaCase) hot(partitions int) bool {
 	if few == 0 || few >= partitions || few > max(1, partitions/4) || held <= 2*float64(few)*c.trigger.Target {
 		return false
 	}
-	finding := c.report(check.Warning, RuleHotPartition, "", "%.0f%% of the lag is on %s, of %d. A partition has only one reader, so no replica count drains it: more replicas cannot help.",
-		100*held/total, name(rows[:few]), partitions).
+	finding := c.report(check.Warning, RuleHotPartition, "", "%.0f%% of the lag is on %s. A partition has only one reader, so no replica count drains it: more replicas cannot help.",
+		100*held/total, name(rows[:few])).
 		Fixf("spread the keys or make the consumer faster; limitToPartitionsWithLag only saves the idle pods")
 	if asked := c.figures.AsksFor; asked != nil && *asked > few {
 		finding.InForcef("the lag asks for %d replicas, of which %d would be idle or nearly", *asked, *asked-few)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/lagrig/lagrig/autoscaler/check"
 	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/yamldoc"
 )
@@ -132,6 +133,8 @@ const maxOffset = 1 << 44
 // fault says what is impossible about the offsets, or "".
 func (p Partition) fault() string {
 	switch {
+	case !check.LegalTopic(p.Topic):
+		return fmt.Sprintf("%q is not a name that Kafka allows for a topic", p.Topic)
 	case p.ID < 0 || p.End < 0 || p.Start != nil && *p.Start < 0 || p.Committed != nil && *p.Committed < -1:
 		return "a partition and its offsets must not be negative"
 	case p.End > maxOffset || p.Committed != nil && *p.Committed > maxOffset:

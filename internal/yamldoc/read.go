@@ -18,8 +18,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxBytes is the size of the largest input: some 30,000 manifests in one stream.
-const MaxBytes = 32 << 20
+const (
+	// MaxBytes is the size of the largest input: some 30,000 manifests in one stream.
+	MaxBytes = 32 << 20
+	// MaxKeys is the most keys in one mapping, which bounds the cost of a look-up.
+	MaxKeys = 10_000
+)
 
 // Document is one YAML document, or a part of one, and the file it came from.
 type Document struct {
@@ -74,7 +78,7 @@ func unreadable(name string, err error) error {
 func Parse(name string, text []byte) ([]Document, error) {
 	var documents []Document
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	aliases := newAliasBudget(len(text))
+	budget := budget{left: 1<<20 + 8*len(text), sizes: map[*yaml.Node]int{}}
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -83,9 +87,12 @@ func Parse(name string, text []byte) ([]Document, error) {
 			return documents, Problems{syntaxProblem(name, text, err)}.Err()
 		}
 		root := document.Content[0]
-		if alias := aliases.overspentAt(root); alias != nil {
-			cause := "aliases expand to far more than the file holds, or without end"
-			return documents, Problems{{File: name, Line: alias.Line, Cause: cause}}.Err()
+		if _, excess := budget.measure(root); excess != nil {
+			cause := fmt.Sprintf("a mapping has more than the limit of %d keys", MaxKeys)
+			if excess.Kind == yaml.AliasNode {
+				cause = "aliases expand to far more than the file holds, or without end"
+			}
+			return documents, Problems{{File: name, Line: excess.Line, Cause: cause}}.Err()
 		}
 		if IsNull(root) {
 			continue
@@ -113,26 +120,23 @@ func syntaxProblem(name string, text []byte, err error) Problem {
 	if strings.Contains(cause, "cannot start any token") {
 		cause += "; indent with spaces, not tabs, and quote a value that begins with @, % or `"
 	}
+	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
+		cause += fmt.Sprintf("; line %d has a no-break space, which YAML does not take for a space", 1+bytes.Count(before, []byte("\n")))
+	}
 	return Problem{File: name, Line: line, Cause: "not valid YAML: " + cause}
 }
 
-// aliasBudget bounds what aliases add to a file, so that every walk that follows them stays linear in its size.
-type aliasBudget struct {
+// budget bounds what aliases add to a file, so that every walk that follows them stays linear in its size.
+type budget struct {
 	left  int
 	sizes map[*yaml.Node]int // Of each finished anchor, in bytes and nodes, with its own aliases expanded.
 }
 
-func newAliasBudget(fileSize int) *aliasBudget {
-	return &aliasBudget{left: 1<<20 + 8*fileSize, sizes: map[*yaml.Node]int{}}
-}
-
-// overspentAt returns the alias at which the budget runs out, or nil.
-func (b *aliasBudget) overspentAt(root *yaml.Node) *yaml.Node {
-	_, alias := b.measure(root)
-	return alias
-}
-
-func (b *aliasBudget) measure(node *yaml.Node) (size int, overspent *yaml.Node) {
+// measure returns node's size, or else the alias at which the budget runs out, or a mapping with too many keys.
+func (b *budget) measure(node *yaml.Node) (size int, excess *yaml.Node) {
+	if node.Kind == yaml.MappingNode && len(node.Content) > 2*MaxKeys {
+		return 0, node
+	}
 	if node.Kind == yaml.AliasNode {
 		size, finished := b.sizes[node.Alias] // An unfinished anchor contains this alias.
 		if b.left -= size; !finished || b.left < 0 {
@@ -142,9 +146,9 @@ func (b *aliasBudget) measure(node *yaml.Node) (size int, overspent *yaml.Node) 
 	}
 	size = 1 + len(node.Value)
 	for _, child := range node.Content {
-		childSize, overspent := b.measure(child)
-		if overspent != nil {
-			return 0, overspent
+		childSize, excess := b.measure(child)
+		if excess != nil {
+			return 0, excess
 		}
 		size += childSize
 	}

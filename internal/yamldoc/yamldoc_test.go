@@ -121,9 +121,11 @@ func TestRefusedInput(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i, i, i-1, i-1)
 	}
 	for text, want := range map[string]string{
-		bomb:                         "aliases expand",
+		bomb: "aliases expand",
+		strings.Repeat("a: 1\n", yamldoc.MaxKeys+1): "limit of 10000 keys",
 		"a: &a [*a]":                 "f.yaml:1: aliases expand",
 		"a: 1\npassword: *s3cret":    "f.yaml:2: not valid YAML: an alias names no anchor",
+		"a:\u00a01\nb: 2":            "line 1 has a no-break space",
 		"a:\n\tb: 1":                 "f.yaml:2: not valid YAML",
 		strings.Repeat("[", 100_000): "not valid YAML",
 	} {
