@@ -86,10 +86,11 @@ func (p Producer) linger(load *Load) time.Duration {
 	return DefaultLinger
 }
 
-func (p Producer) options(load *Load, sizes Sizes) []kgo.Opt {
-	const framing = 4 << 10
-	batch := max(batchBytes, sizes.longest+framing)
-	request := cmp.Or(p.RequestBytes, max(DefaultRequestBytes, batch+framing))
+func (p Producer) options(load *Load, sizes Sizes, batchLimit int) []kgo.Opt {
+	// A batch always has room for one record. Whether that is too large is for the broker to say.
+	const framing = 512
+	batch := max(min(batchBytes, batchLimit), sizes.longest+sizes.longest/64+framing)
+	request := cmp.Or(p.RequestBytes, max(DefaultRequestBytes, batch+2*framing))
 	opts := []kgo.Opt{
 		kgo.ProducerBatchCompression(load.codec),
 		kgo.ProducerLinger(p.linger(load)),

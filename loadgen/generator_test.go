@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/lagrig/lagrig/internal/broker"
@@ -145,4 +147,16 @@ func TestABrokerThatIsStoppedAndComesBackLosesNothing(t *testing.T) {
 		t.Errorf("sent %d records, read %d, of which %d differ", summary.Sent, len(records), len(distinct))
 	}
 	t.Logf("%d records, %+v ms, cause %q", len(records), *summary.Latency, summary.BehindCause)
+}
+
+func TestBatchesKeepToTheTopicsLimit(t *testing.T) {
+	t.Parallel()
+	kafka := kafkatest.Shared(t)
+	config := loadgen.Config{Client: []kgo.Opt{kgo.SeedBrokers(kafka.Addr)}, Topic: kafkatest.Name(t), Count: 2000}
+	if _, err := kadm.NewClient(kafka.Client(t)).CreateTopic(t.Context(), 1, 1, map[string]*string{"max.message.bytes": new("10000")}, config.Topic); err != nil {
+		t.Fatal(err)
+	}
+	if summary := run(t, loadgen.Spec{Rate: "max"}, config); summary.Acknowledged != 2000 {
+		t.Errorf("got %+v", summary.Figures)
+	}
 }

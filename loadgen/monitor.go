@@ -115,7 +115,9 @@ func (m *monitor) look() {
 	now := look{at: time.Since(m.start), cpu: processCPU(), waits: m.buffer.waits.Load()}
 	now.behind = m.behind(now.at)
 	m.maxBehind = max(m.maxBehind, now.behind)
-	if growth := now.behind - m.last.behind; growth > 0 {
+	if overslept := now.at - m.last.at - pollInterval; overslept > pollInterval {
+		m.blame[CPU] += overslept // The process did not run, and may have caught up again since.
+	} else if growth := now.behind - m.last.behind; growth > 0 {
 		m.blame[m.cause(m.last, now)] += growth
 	}
 	m.last = now
@@ -143,7 +145,7 @@ func (m *monitor) cause(before, now look) Cause {
 	switch {
 	case throttled:
 		return Quota
-	case float64(now.cpu-before.cpu) > busyShare*float64(span), span > 2*pollInterval, senderLate && !waited:
+	case float64(now.cpu-before.cpu) > busyShare*float64(span), senderLate && !waited:
 		return CPU
 	}
 	return Broker
@@ -164,7 +166,7 @@ func (m *monitor) scheduled(now time.Duration) int64 {
 	return min(m.table.Total(), m.reached.Through+m.table.Between(m.reached.At, now))
 }
 
-// read fills in the figures that the monitor keeps.
+// read fills in the figures that the monitor keeps, once the ledger has filled in its own.
 func (m *monitor) read(f *Figures) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -179,9 +181,12 @@ func (m *monitor) read(f *Figures) {
 	f.Scheduled = max(f.Sent, m.scheduled(*cmp.Or(m.timetableEnd, &now)))
 	behind := m.behind(now)
 	m.maxBehind = max(m.maxBehind, behind)
+	if f.Latency != nil && !m.table.Profile.Unpaced() { // The worst moment may have passed between two looks.
+		m.maxBehind = max(m.maxBehind, time.Duration(f.Latency.Max*float64(time.Millisecond)))
+	}
 	f.BehindSeconds, f.MaxBehindSeconds = behind.Seconds(), m.maxBehind.Seconds()
 	f.ThrottledSeconds = time.Duration(m.wire.throttled.Load()).Seconds()
 	if m.maxBehind >= noticeable {
-		f.BehindCause = slices.MaxFunc([]Cause{CPU, Broker, Quota}, func(a, b Cause) int { return cmp.Compare(m.blame[a], m.blame[b]) })
+		f.BehindCause = slices.MaxFunc([]Cause{Broker, CPU, Quota}, func(a, b Cause) int { return cmp.Compare(m.blame[a], m.blame[b]) })
 	}
 }

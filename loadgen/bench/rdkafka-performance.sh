@@ -10,9 +10,10 @@ dir=$(realpath -m "${1:?usage: rdkafka-performance.sh DIR}")
   micromamba create --quiet --yes --prefix "$dir/library" --override-channels --channel conda-forge "librdkafka=$version"
 
 # The example includes two of librdkafka's private headers, for a clock and three macros.
-mkdir -p "$dir/include"
-touch "$dir/include/rdtime.h"
+mkdir -p "$dir/src"
+touch "$dir/src/rdtime.h"
 {
+  echo '#pragma once'
   printf '#include <%s.h>\n' assert inttypes stdio stdlib sys/time time unistd
   cat <<'END'
 #define rd_snprintf snprintf
@@ -25,6 +26,6 @@ static inline rd_ts_t rd_clock(void) {
   return (rd_ts_t)t.tv_sec * 1000000 + t.tv_nsec / 1000;
 }
 END
-} >"$dir/include/rd.h"
-gcc -O2 -I"$dir/include" -I"$dir/library/include/librdkafka" -o "$dir/rdkafka_performance" "$source" \
+} >"$dir/src/rd.h"
+gcc -O2 -I"$dir/src" -I"$dir/library/include/librdkafka" -o "$dir/rdkafka_performance" "$source" \
   -L"$dir/library/lib" -Wl,-rpath,"$dir/library/lib" -lrdkafka
