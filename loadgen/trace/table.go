@@ -68,7 +68,7 @@ func split(text string, separator rune) (table, error) {
 		case len(r.cells) == 0:
 		case len(t.rows) == maxRows:
 			return t, fmt.Errorf("it has over %d rows; export it with a longer interval", maxRows)
-		case len(t.rows) > 0 || len(cells) > 1 && isData(r):
+		case len(t.rows) > 0 || len(cells) > 1 && isData(r, t.header):
 			if len(t.header.cells) > 1 && len(r.cells) > len(t.header.cells) {
 				return t, atLine(r.line, "the row has more columns than the header; put quotes around a number with a comma in it")
 			}
@@ -92,13 +92,18 @@ func trim(cells []string) []string {
 	return cells
 }
 
-var startsWithDigit = regexp.MustCompile(`^-?\d`)
+var (
+	startsWithDigit = regexp.MustCompile(`^-?\d`)
+	plainNumber     = regexp.MustCompile(`^-?[\d.]+$`)
+)
 
-// isData tells the first row of data from a title or a header. A row of figures counts even if its time is
+// isData tells the first row of data from a title or a header. A row counts even if its time or its rate is
 // mistyped, so that it is reported and not skipped.
-func isData(r row) bool {
-	if slices.ContainsFunc(r.cells[1:], number.MatchString) {
-		return startsWithDigit.MatchString(r.cells[0]) || isDate(r.cells[0])
+func isData(r, above row) bool {
+	if first := r.cells[0]; plainNumber.MatchString(first) || isDate(first) {
+		return true
 	}
-	return !slices.ContainsFunc(r.cells[1:], func(cell string) bool { return !isMissing(cell) }) && (number.MatchString(r.cells[0]) || isDate(r.cells[0]))
+	hasFigure := func(r row) bool { return slices.ContainsFunc(r.cells, number.MatchString) }
+	underHeader := len(above.cells) == len(r.cells) && !hasFigure(above)
+	return hasFigure(row{cells: r.cells[1:]}) && (underHeader || startsWithDigit.MatchString(r.cells[0]))
 }

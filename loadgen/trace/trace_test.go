@@ -21,18 +21,19 @@ func read(t *testing.T, text string, opts Options) (string, error) {
 func TestExportsGiveTheSameCurve(t *testing.T) {
 	const want = "[{0s 100} {1m0s 1200} {2m0s 2.5}]"
 	for name, text := range map[string]string{
-		"bare":           "0,100\n60,1200\n120,2.5",
-		"epoch seconds":  "time,rate\n1700000000,100\n1700000060,1.2K\n1700000120,2.5\n",
-		"epoch millis":   "\"Time\",\"orders\"\r\n1700000000000,100\r\n1700000060000,1.20 K\r\n1700000120000,2.50\r\n",
-		"grafana":        "\ufeffsep=,\n\"Time\",\"sum(rate(x{a=\"\"b\"\"}[1m]))\"\n2027-01-02 23:59:00,100 ops/s\n2027-01-03 00:00:00,1.2K ops/s\n2027-01-03 00:01:00,150 ops/m\n",
-		"iso":            "2027-01-02T10:00:00Z,100\n2027-01-02T11:01:00+01:00,\"1,200\"\n2027-01-02T10:02:00.000Z,2.5\n",
-		"german":         "Last;;\n\nZeit;Rate;\n01.02.2027 23:59;100;\n02.02.2027 00:00;1.200;\n;;\n02.02.2027 00:01;2,5;\n",
-		"american":       "Time\tRate\n1/2/2027 11:59:00 PM\t100\n1/3/2027 12:00:00 AM\t1,200\n1/3/2027 12:01:00 AM\t2.5\n",
-		"newest first":   "120,2.5\n60,1200\n0,100\n",
-		"clock":          "9:59,100\n10:00,1200\n10:01,2.5\n",
-		"minutes":        "minute,rate\n0,100\n1,1200\n2,2.5\n",
-		"units":          "# typed\n0s   100\n1m   1.2k\n120s 2.5\n",
-		"a label column": "t,topic,rate\n0,orders,100\n60,orders,1200\n120,orders,2.5\n",
+		"bare":            "0,100\n60,1200\n120,2.5",
+		"epoch seconds":   "time,rate\n1700000000,100\n1700000060,1.2K\n1700000120,2.5\n",
+		"epoch millis":    "\"Time\",\"orders\"\r\n1700000000000,100\r\n1700000060000,1.20 K\r\n1700000120000,2.50\r\n",
+		"grafana":         "\ufeffsep=,\n\"Time\",\"sum(rate(x{a=\"\"b\"\"}[1m]))\"\n2027-01-02 23:59:00,100 ops/s\n2027-01-03 00:00:00,1.2K ops/s\n2027-01-03 00:01:00,150 ops/m\n",
+		"iso":             "2027-01-02T10:00:00Z,100\n2027-01-02T11:01:00+01:00,\"1,200\"\n2027-01-02T10:02:00.000Z,2.5\n",
+		"german":          "Last;;\n\nZeit;Rate;\n01.02.2027 23:59;100;\n02.02.2027 00:00;1.200;\n;;\n02.02.2027 00:01;2,5;\n",
+		"american":        "Time\tRate\n1/2/2027 11:59:00 PM\t100\n1/3/2027 12:00:00 AM\t1,200\n1/3/2027 12:01:00 AM\t2.5\n",
+		"newest first":    "120,2.5\n60,1200\n0,100\n",
+		"numbered series": "Time,200\n0,100\n60,1200\n120,2.5\n",
+		"clock":           "9:59,100\n10:00,1200\n10:01,2.5\n",
+		"minutes":         "minute,rate\n0,100\n1,1200\n2,2.5\n",
+		"units":           "# typed\n0s   100\n1m   1.2k\n120s 2.5\n",
+		"a label column":  "t,topic,rate\n0,orders,100\n60,orders,1200\n120,orders,2.5\n",
 	} {
 		if got, err := read(t, text, Options{}); err != nil || got != want {
 			t.Errorf("%s: got %s, %v", name, got, err)
@@ -76,6 +77,8 @@ func TestRefusalsNameThePlaceAndTheFix(t *testing.T) {
 		"":                                 "no row has a time",
 		"0,5\n":                            "at least two times",
 		"0,5\n20,5\n10,5\n30,5":            "t.csv:3: the time is out of order",
+		"t,r\n0,#DIV/0!\n10,1\n20,1":       `t.csv:2: "#DIV/0!" is not a number`,
+		"t,r\nabout 0,1\n10,1\n20,1":       `t.csv:2: "about 0" is not a time`,
 		"0,5\n10,-1":                       "negative",
 		"0,5 MB/s\n10,6 MB/s":              "not in records",
 		"0;1,234\n10;1,500":                "thousands separator",
