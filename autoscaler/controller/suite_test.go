@@ -99,7 +99,7 @@ func newWorld(t testing.TB, confined bool) *world {
 }
 
 func (w *world) must(err error) {
-	w.TB.Helper()
+	w.Helper()
 	if err != nil {
 		w.Fatal(err)
 	}
@@ -125,7 +125,7 @@ func (w *world) tryApply(format string, args ...any) error {
 }
 
 func (w *world) apply(format string, args ...any) {
-	w.TB.Helper()
+	w.Helper()
 	w.must(w.tryApply(format, args...))
 }
 
@@ -176,7 +176,7 @@ spec:
 
 // scaledObject makes one of policy lag whose clocks both tick every second. spec holds its further lines.
 func (w *world) scaledObject(name string, spec ...string) {
-	w.TB.Helper()
+	w.Helper()
 	w.apply(`
 apiVersion: lagrig.io/v1alpha1
 kind: ScaledObject
@@ -197,7 +197,7 @@ func kafkaTrigger(address string) string {
 const noWindow = "advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleDown: {stabilizationWindowSeconds: 0}}}}"
 
 func (w *world) get(apiVersion, kind, name string) *unstructured.Unstructured {
-	w.TB.Helper()
+	w.Helper()
 	object := &unstructured.Unstructured{Object: map[string]any{"apiVersion": apiVersion, "kind": kind}}
 	w.must(admin.Get(w.Context(), client.ObjectKey{Namespace: w.namespace, Name: name}, object))
 	return object

@@ -99,7 +99,8 @@ func (h *HPAState) stabilize(s *Settings, now time.Time, d *Decision) {
 	if last := len(kept) - 1; last >= 0 && kept[last].Replicas == wanted {
 		kept = kept[:last] // The newer of two equal entries outlives the older in every window.
 	}
-	h.Recommendations = append(kept, Entry{now, wanted})
+	kept = append(kept, Entry{now, wanted})
+	h.Recommendations = kept
 
 	stable := highest // Without a behavior, an old peak can even keep the count climbing.
 	if s.Behavior != nil {

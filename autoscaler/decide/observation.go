@@ -55,7 +55,7 @@ type Reading struct {
 	Err error
 }
 
-// ErrUnreachable, wrapped in a Reading's error, says that no broker could be connected to. KEDA treats that
+// ErrUnreachable is wrapped in a Reading's error when no broker could be connected to. KEDA treats that
 // differently from a request that fails: it cannot build the trigger, and its fallback does not engage.
 var ErrUnreachable = errors.New("no broker can be reached")
 

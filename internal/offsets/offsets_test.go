@@ -92,7 +92,7 @@ func TestOneBatchAnswersEachQueryOnItsOwn(t *testing.T) {
 func TestMembersUnderBothProtocols(t *testing.T) {
 	for protocol, options := range map[string][]kgo.Opt{
 		"classic":  {kgo.HeartbeatInterval(200 * time.Millisecond)},
-		"consumer": {kgo.WithContext(context.WithValue(context.Background(), "opt_in_kafka_next_gen_balancer_beta", true))}, //nolint:revive,staticcheck // franz-go's key.
+		"consumer": {kgo.WithContext(context.WithValue(context.Background(), "opt_in_kafka_next_gen_balancer_beta", true))}, //nolint:staticcheck // franz-go's key.
 	} {
 		t.Run(protocol, func(t *testing.T) {
 			t.Parallel()
