@@ -3,7 +3,6 @@
 package controller_test
 
 import (
-	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -19,6 +18,7 @@ import (
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/procfs"
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
@@ -27,11 +27,11 @@ import (
 )
 
 // These benchmarks measure the lag-autoscaler program as a process of its own. Run them with -benchtime 1x.
-var policy = flag.String("policy", "lag", "the policy of the benchmarks' objects")
+var policies = []string{"lag", "rate"}
 
 const (
 	groupsPerTopic = 10
-	measured       = 30 * time.Second
+	measured       = 20 * time.Second
 )
 
 const benchmarkObject = `
@@ -66,40 +66,44 @@ func (w *world) program() (start func() *os.Process) {
 // BenchmarkObjects serves objects that each have a group of their own, with commits on all 12 partitions of a topic.
 func BenchmarkObjects(b *testing.B) {
 	kafka := kafkatest.Start(b, kafkatest.Config{})
-	for _, objects := range []int{1, 100, 1000} {
-		b.Run(fmt.Sprint(objects), func(b *testing.B) {
-			w := newWorld(b, true)
-			w.populate(kafka.Broker, objects)
-			process, err := procfs.NewProc(w.program()().Pid)
-			w.must(err)
-			w.Eventually(func() []*dto.Metric { return w.scrape()["lagrig_ready"].GetMetric() }).WithPolling(time.Second).Should(
-				And(HaveLen(objects), HaveEach(HaveField("GetGauge().GetValue()", 1.0))))
-			time.Sleep(measured / 2) // The first statuses are written.
-
-			before, began := w.scrape(), time.Now()
-			time.Sleep(measured)
-			after, seconds := w.scrape(), time.Since(began).Seconds()
-			growth := func(name string, i int) float64 {
-				return after[name].GetMetric()[i].GetCounter().GetValue() - before[name].GetMetric()[i].GetCounter().GetValue()
-			}
-			fewest, failed := math.Inf(1), 0.0
-			for i := range objects {
-				fewest, failed = min(fewest, growth("lagrig_looks_total", i)), failed+growth("lagrig_failed_looks_total", i)
-			}
-			status, err := process.NewStatus()
-			w.must(err)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(fewest/seconds, "fewest-looks/s")
-			b.ReportMetric(failed, "failed-looks")
-			b.ReportMetric(longestDelay(before, after), "delay-under-s")
-			b.ReportMetric(growth("process_cpu_seconds_total", 0)/seconds, "cores")
-			b.ReportMetric(float64(status.VmHWM)/1e6, "peak-MB")
-			b.ReportMetric(float64(status.RssAnon)/1e6, "anonymous-MB")
-		})
+	for _, policy := range policies {
+		for _, objects := range []int{1, 100, 1000} {
+			b.Run(fmt.Sprint(policy, "-", objects), func(b *testing.B) { benchmarkObjects(b, kafka.Broker, policy, objects) })
+		}
 	}
 }
 
-func (w *world) populate(kafka *kafkatest.Broker, objects int) {
+func benchmarkObjects(b *testing.B, kafka *kafkatest.Broker, policy string, objects int) {
+	w := newWorld(b, true)
+	w.populate(kafka, policy, objects)
+	process, err := procfs.NewProc(w.program()().Pid)
+	w.must(err)
+	w.Eventually(func() []*dto.Metric { return w.scrape()["lagrig_ready"].GetMetric() }).WithPolling(time.Second).Should(
+		And(HaveLen(objects), HaveEach(HaveField("GetGauge().GetValue()", 1.0))))
+	time.Sleep(measured / 2) // The first statuses are written.
+
+	before, began := w.scrape(), time.Now()
+	time.Sleep(measured)
+	after, seconds := w.scrape(), time.Since(began).Seconds()
+	growth := func(name string, i int) float64 {
+		return after[name].GetMetric()[i].GetCounter().GetValue() - before[name].GetMetric()[i].GetCounter().GetValue()
+	}
+	fewest, failed := math.Inf(1), 0.0
+	for i := range objects {
+		fewest, failed = min(fewest, growth("lagrig_looks_total", i)), failed+growth("lagrig_failed_looks_total", i)
+	}
+	status, err := process.NewStatus()
+	w.must(err)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(fewest/seconds, "fewest-looks/s")
+	b.ReportMetric(failed, "failed-looks")
+	b.ReportMetric(longestDelay(before, after), "delay-under-s")
+	b.ReportMetric(growth("process_cpu_seconds_total", 0)/seconds, "cores")
+	b.ReportMetric(float64(status.VmHWM)/1e6, "peak-MB")
+	b.ReportMetric(float64(status.RssAnon)/1e6, "anonymous-MB")
+}
+
+func (w *world) populate(kafka *kafkatest.Broker, policy string, objects int) {
 	admin := kadm.NewClient(kafka.Client(w.TB))
 	var (
 		group   errgroup.Group
@@ -120,7 +124,7 @@ func (w *world) populate(kafka *kafkatest.Broker, objects int) {
 			if err := admin.CommitAllOffsets(w.Context(), w.namespace+name, commits); err != nil {
 				return err
 			}
-			return w.tryApply(benchmarkObject+"\n  minReplicaCount: 1", name, *policy, kafka.Addr, w.namespace+name, topic)
+			return w.tryApply(benchmarkObject+"\n  minReplicaCount: 1", name, policy, kafka.Addr, w.namespace+name, topic)
 		})
 	}
 	w.must(group.Wait())
@@ -149,23 +153,38 @@ func longestDelay(before, after families) float64 {
 	return math.Inf(1)
 }
 
-// BenchmarkKill kills the controller half way up a burst, and starts another at once, as a kubelet does.
+// BenchmarkKill kills the controller half way up a burst that goes on spreading, and starts another at once, as a kubelet does.
 func BenchmarkKill(b *testing.B) {
+	for _, policy := range policies {
+		b.Run(policy, func(b *testing.B) { benchmarkKill(b, policy) })
+	}
+}
+
+func benchmarkKill(b *testing.B, policy string) {
 	w := newWorld(b, true)
-	orders := w.newTopic(broker.Config{})
+	orders := w.newTopic(broker.Config{}, kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	w.workload("Deployment", "worker", 0, "")
-	w.apply(benchmarkObject, "worker", *policy, orders.Addr(), "workers", "orders")
+	w.apply(benchmarkObject, "worker", policy, orders.Addr(), "workers", "orders")
 	start, replicas := w.program(), w.replicas("worker")
 	first := start()
-	orders.produce(5000)
+	orders.produceOn(0, 1, 2, 3, 4)
 	w.Eventually(replicas).Should(BeNumerically(">", 1))
 
 	w.must(first.Kill())
 	killed, held := time.Now(), replicas()
 	start()
+	orders.produceOn(5, 6, 7, 8, 9, 10, 11)
 	lowest := held
 	w.Eventually(func() int { lowest = min(lowest, replicas()); return replicas() }).Should(BeNumerically(">", held))
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(time.Since(killed).Seconds(), "s-to-resume")
 	b.ReportMetric(float64(held-lowest), "replicas-lost")
+}
+
+func (t *topic) produceOn(partitions ...int32) {
+	var records []*kgo.Record
+	for i := range 500 * len(partitions) {
+		records = append(records, &kgo.Record{Topic: "orders", Partition: partitions[i%len(partitions)]})
+	}
+	t.w.must(t.client.ProduceSync(t.w.Context(), records...).FirstErr())
 }
