@@ -67,6 +67,8 @@ func startPlane() error {
 		return fmt.Errorf("writing %s", crds.Name())
 	}
 	plane.CRDInstallOptions = envtest.CRDInstallOptions{Paths: []string{crds.Name()}, MaxTime: patience}
+	// Left to itself, the server looks for its address on the default route, which a sealed network lacks.
+	plane.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
 	if _, err := plane.Start(); err != nil {
 		return err
 	}
