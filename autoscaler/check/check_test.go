@@ -7,10 +7,13 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"go.yaml.in/yaml/v3"
+	"pgregory.net/rapid"
 
 	"github.com/lagrig/lagrig/autoscaler/check"
 	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/yamldoc"
 )
 
 func TestText(t *testing.T) {
@@ -91,6 +94,36 @@ func TestConvertedManifestIsSound(t *testing.T) {
 		!containsAll(got, want("# one for each partition", "sasl: plaintext", "tls: enable", `unsafeSsl: "true"`, "key: password")) {
 		t.Errorf("%v:\n%s", err, got)
 	}
+}
+
+// TestAnyShapeIsReported puts values of the wrong shape anywhere in objects of every kind that check reads.
+func TestAnyShapeIsReported(t *testing.T) {
+	text := story{
+		annotations: `autoscaling.keda.sh/paused-scale-in: "true"`, trigger: useLogin, metadata: `ensureEvenDistributionOfPartitions: "true"`,
+		spec: "fallback: {failureThreshold: 1, replicas: 2}\nadvanced: {horizontalPodAutoscalerConfig: {behavior: {scaleDown: {policies: [{type: Pods, value: 1, periodSeconds: 9}]}}}}",
+		others: deployment("dapr.io/app-id: a", "env: [{name: GROUP_ID, value: $(A)}], envFrom: [{secretRef: {name: vault}}], resources: {limits: {cpu: 1}}") +
+			login("authMode", "sasl_plain") + component("{name: brokers, value: b}") + "{apiVersion: v1, kind: ResourceQuota, spec: {hard: {cpu: 2}}}",
+	}.yaml()
+	shapes := []string{"~", "''", "0", "-1", "true", "x", "'*'", "[]", "[~]", "{}", "{'': 1}", "{a.b: [1]}", "keda.k8s.io/v1alpha1", "ScaledJob", "cpu", "apache-kafka"}
+	rapid.Check(t, func(t *rapid.T) {
+		documents, _ := yamldoc.Parse("f", []byte(text))
+		var nodes []*yaml.Node
+		for _, document := range documents {
+			nodes = append(nodes, document.Root)
+		}
+		for i := 0; i < len(nodes); i++ {
+			nodes = append(nodes, nodes[i].Content...)
+		}
+		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(nodes)-1), 1, 8).Draw(t, "places") {
+			shape, _ := yamldoc.Parse("f", []byte("- "+rapid.SampledFrom(shapes).Draw(t, "shape")))
+			*nodes[i] = *shape[0].Root.Content[0]
+		}
+		for _, finding := range check.All(manifest.New(documents...), check.Options{Partitions: check.Partitions{"": 12}}).Findings {
+			if finding.Line < 1 || strings.Contains(finding.Message(), "%!") {
+				t.Fatalf("no line, or garbled words, in %+v", finding)
+			}
+		}
+	})
 }
 
 func FuzzAll(f *testing.F) {

@@ -74,7 +74,7 @@ func (q *inquiry) diagnose() {
 func (c kafkaCase) unreadable() {
 	cause := "The offsets cannot be read: " + c.state.Error + "."
 	if c.state.Error == "" {
-		cause = fmt.Sprintf("The topic %s does not exist.", some(c.trigger.Kafka.Topics))
+		cause = fmt.Sprintf("The topic %s does not exist.", c.topics)
 	}
 	finding := c.report(check.Error, RuleReadFailed, c.path, "%s That is not lag 0: there is no metric.", cause).
 		InForcef("the count is frozen, since there is no fallback")

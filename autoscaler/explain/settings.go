@@ -89,8 +89,12 @@ func settingsFor(scaled *manifest.Scaled, state *State) (*decide.Settings, error
 		return nil, scaled.Locate(err)
 	}
 	for i := range settings.Triggers {
-		if t := &settings.Triggers[i]; t.Kafka != nil && len(t.Kafka.Topics) == 0 && t.Spec.Name == "" {
+		switch t := &settings.Triggers[i]; {
+		case t.Kafka == nil || t.Spec.Name != "":
+		case len(t.Kafka.Topics) == 0:
 			t.Label = t.Spec.Type + " (all topics)" // It would be the group, which may come from a Secret.
+		case scaled.Setting(i, "topic").Secret:
+			t.Label = t.Spec.Type + " " + hidden
 		}
 	}
 	return settings, nil

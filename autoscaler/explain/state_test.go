@@ -68,7 +68,7 @@ func TestBadStates(t *testing.T) {
 		`{"partitions": [` + row + `]}`: "--replicas",
 		`{"replicas": 1, "partitions": [` + row + ",\n" + row + `]}`:                "<stdin>:2: partitions[1]: partition 0 of orders is listed twice",
 		`{"replicas": 1, "partitions": [{"topic": "orders", "partition": 0}]}`:      "end is required",
-		`{"replicas": 1, "partitions": [{"topic": "x", "partition": 0, "end": 1}]}`: `reads topic "orders", but the state has partitions only of x`,
+		`{"replicas": 1, "partitions": [{"topic": "x", "partition": 0, "end": 1}]}`: `reads orders, but the state has partitions only of x`,
 		described[:strings.Index(described, "125 ")+2]:                              "<stdin>:4: LAG is not",
 		strings.Replace(described, "GROUP ", "", 1):                                 "<stdin>:4: this row does not fit",
 		strings.ReplaceAll(described, "billing", "other"):                           "--replicas",
@@ -88,6 +88,20 @@ func TestATriggerThatCannotBeReadIsRefusedByName(t *testing.T) {
 	_, err := explain.Explain(set, scaled, &explain.State{Replicas: new(1), Partitions: alike(1, 0, 0, 0)}, nil)
 	if exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), "--value jobs=VALUE/TARGET") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestNamesFromASecretAreNotPrinted(t *testing.T) {
+	text := strings.NewReplacer("topic: orders", "topicFromEnv: A", "consumerGroup: billing", "consumerGroupFromEnv: A").Replace(object("", "")) + `
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: worker}, spec: {template: {spec: {containers: [{envFrom: [{secretRef: {name: s}}]}]}}}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {A: hunter2}}`
+	_, out := explained(t, text, &explain.State{Replicas: new(1), MissingTopics: []string{"hunter2"}})
+	set, scaled := load(t, text)
+	_, err := explain.Explain(set, scaled, &explain.State{Replicas: new(1), Partitions: alike(1, 0, 0, 0)}, nil)
+	if said := out + err.Error(); strings.Contains(said, "hunter2") || !strings.Contains(said, "(from a Secret) does not exist") {
+		t.Error(said)
 	}
 }
 

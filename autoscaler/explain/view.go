@@ -45,7 +45,9 @@ func (r row) unmoved() bool {
 
 // view is the part of a state that one Kafka trigger reads.
 type view struct {
-	rows []row
+	// topics names the trigger's topics in messages.
+	topics string
+	rows   []row
 	// members is nil if they are not known.
 	members []Member
 	// others are the groups that read its topics in its place.
@@ -54,9 +56,9 @@ type view struct {
 	borrowed bool
 }
 
-func newView(state *State, trigger *decide.Trigger) (*view, error) {
-	k, v := trigger.Kafka, &view{others: slices.Clone(state.OtherGroups)}
-	topics, err := topicsOf(state, trigger)
+func newView(state *State, trigger *decide.Trigger, topicNames string) (*view, error) {
+	k, v := trigger.Kafka, &view{topics: topicNames, others: slices.Clone(state.OtherGroups)}
+	topics, err := v.topicsOf(state, trigger)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +84,7 @@ func newView(state *State, trigger *decide.Trigger) (*view, error) {
 func owns(group, named string) bool { return named == "" || named == group }
 
 // topicsOf returns the topics that a trigger counts. Without a name, that is the group's, or else all of them.
-func topicsOf(state *State, trigger *decide.Trigger) (map[string]bool, error) {
+func (v *view) topicsOf(state *State, trigger *decide.Trigger) (map[string]bool, error) {
 	all, committed := map[string]bool{}, map[string]bool{}
 	for _, p := range state.Partitions {
 		if all[p.Topic] = true; p.plain(trigger.Kafka.Group).Committed != decide.NoCommit {
@@ -103,8 +105,8 @@ func topicsOf(state *State, trigger *decide.Trigger) (map[string]bool, error) {
 		// A name with a comma cannot exist, which is then the explanation.
 		if !all[topic] && state.Error == "" && !slices.Contains(state.MissingTopics, topic) && !strings.Contains(topic, ",") {
 			present := slices.Sorted(maps.Keys(all))
-			return nil, exit.BadInput.Errorf("the trigger reads topic %q, but the state has partitions only of %s%s",
-				topic, some(present), suggest.Hint(topic, present))
+			return nil, exit.BadInput.Errorf("the trigger reads %s, but the state has partitions only of %s%s",
+				v.topics, some(present), suggest.Hint(topic, present))
 		}
 	}
 	return named, nil

@@ -13,6 +13,9 @@ import (
 // longestList is the most names that a sentence spells out.
 const longestList = 24
 
+// hidden stands for a name that comes from a Secret.
+const hidden = "(from a Secret)"
+
 // some joins names into a phrase, and counts those that are too many to read.
 func some(names []string) string {
 	if len(names) > longestList {

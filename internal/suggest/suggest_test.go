@@ -12,7 +12,7 @@ func TestNearest(t *testing.T) {
 		"lagTreshold":   "lagThreshold",
 		"LAG_THRESHOLD": "lagThreshold",
 		"cooldown":      "cooldownPeriod",
-		"nmae":          "name",
+		"naem":          "name",
 		"topcis":        "topics",
 		"mx":            "max",
 		"direction":     "",

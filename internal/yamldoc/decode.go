@@ -192,6 +192,11 @@ func (d *decoder) scalar(node *yaml.Node, out reflect.Value, path string) {
 }
 
 func (d *decoder) number(node *yaml.Node, out reflect.Value, path string) {
+	// Nearly every number is a plain integer, and yaml.v3 is slow over them.
+	if whole, err := strconv.ParseInt(node.Value, 0, 64); err == nil && node.Tag == "!!int" && out.CanInt() && !out.OverflowInt(whole) {
+		out.SetInt(whole)
+		return
+	}
 	var number float64
 	err := node.Decode(&number)
 	switch {

@@ -81,7 +81,7 @@ func TestDecodeFillsEveryKindOfField(t *testing.T) {
 }
 
 func TestDecodeListsEveryProblem(t *testing.T) {
-	err := one(t, `nmae: x
+	err := one(t, `naem: x
 wait: 30
 max: 1.5
 min: s3cret
@@ -91,7 +91,7 @@ windows:
   - {password:s3cret}
 min: .nan`).Decode(&settings{}).Err()
 	want := `f.yaml:9: min: is given twice, first on line 4
-f.yaml:1: nmae: unknown key (did you mean "name"?)
+f.yaml:1: naem: unknown key (did you mean "name"?)
 f.yaml:2: wait: must be a duration with a unit, such as 250ms, 30s or 1h30m
 f.yaml:3: max: must be a whole number, not a fraction
 f.yaml:4: min: must be a number, not text
