@@ -3,6 +3,7 @@ package findings
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/lagrig/lagrig/reports/figures"
@@ -136,7 +137,7 @@ func downstreamLimit(s *study) *record.Finding {
 	each := s.capacity
 	for _, w := range s.windows {
 		if working := s.working(w); s.capacity == 0 && working > 0 {
-			each = max(each, w.total(w.served)/float64(working))
+			each = max(each, w.total(w.servedBehind)/float64(working))
 		}
 	}
 	share := 0.75
@@ -150,11 +151,13 @@ func downstreamLimit(s *study) *record.Finding {
 	if length < 2 {
 		return nil
 	}
-	working := s.working(w)
+	// The group may have changed during the series, so the figures are those of its last window.
+	last := s.windows[slices.IndexFunc(s.windows, func(one window) bool { return one.last == w.last })]
+	working := s.working(last)
 	return &record.Finding{
 		Message: "Throughput does not grow with replicas: something that they share, such as a database, sets the pace.",
 		Evidence: fmt.Sprintf("%s with a backlog processed %s records/s together %s. One alone processes %s, so they could do %s.",
-			human.Count(working, "consumer"), human.Number(w.total(w.served)), human.Between(w.first.To, w.last.To),
+			human.Count(working, "consumer"), human.Number(last.total(last.served)), human.Between(last.first.To, last.last.To),
 			human.Number(each), human.Number(each*float64(working))),
 		Advice: "Find what the consumers wait for. Until that is faster, a lower maxReplicaCount does the same work for less.",
 		From:   w.first.To, To: w.last.To,

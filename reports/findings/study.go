@@ -102,6 +102,14 @@ func (w window) served(p int) float64 {
 	return float64(max(w.last.Committed[p]-max(w.first.Committed[p], w.first.Start[p]), 0)) / w.seconds()
 }
 
+// servedBehind is served for a partition that was behind, and zero for one whose consumer had time to spare.
+func (w window) servedBehind(p int) float64 {
+	if w.behind(p) {
+		return w.served(p)
+	}
+	return 0
+}
+
 // behind reports whether records that were there when the window began were still not committed when it ended.
 func (w window) behind(p int) bool { return max(w.last.Committed[p], w.last.Start[p]) < w.first.End[p] }
 
