@@ -22,7 +22,7 @@ GO_TEST      = go test -vet=off
 HAVE_CC      = $(shell command -v $(firstword $(shell go env CC)))
 GOLANGCI     = $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
 COMMANDS     = ./cmd/lagrig ./cmd/loadgen
-POD_PROGRAMS = ./cmd/worker ./cmd/lag-autoscaler ./cmd/loadgen
+POD_PROGRAMS = ./cmd/lagrig ./cmd/worker ./cmd/lag-autoscaler ./cmd/loadgen
 
 # PREPARE installs prerequisites and fetches or builds the parts named after it. It prints their variables, for eval.
 PREPARE = go mod download && bin/lagrig kind prepare --install
@@ -62,6 +62,10 @@ e2e: bin/lagrig ## Run the scenarios on kind; takes SCENARIO=file, AUTOSCALER=ke
 	LAGRIG_SCENARIO=$$(absolute "$(SCENARIO)") LAGRIG_OUT=$$(absolute "$(OUT)") LAGRIG_AUTOSCALER="$(AUTOSCALER)" \
 	$(SANDBOX) run $(GO_TEST) -tags e2e -count=1 -timeout 60m -v ./e2e \
 		-ginkgo.v -ginkgo.label-filter='$(LABELS)' -ginkgo.fail-on-empty -ginkgo.fail-on-pending $(TESTFLAGS)
+
+e2e-long: bin/lagrig ## Run the longer specs on kind: faults, a consumer that is not ours, and the cluster as a user's own
+	$(PREPARE) keda >/dev/null
+	$(MAKE) e2e LABELS='$(if $(filter !long,$(LABELS)),long,$(LABELS))' OUT=$(OUT)-long
 
 install: ## Install lagrig and loadgen into BINDIR (Go's own by default), and their pods' programs into libexec/ there
 	$(GO_BUILD) -o "$(BINDIR)/" $(COMMANDS)

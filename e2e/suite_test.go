@@ -12,6 +12,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/e2e-framework/pkg/envconf"
 
 	"github.com/lagrig/lagrig/kind"
@@ -27,7 +28,8 @@ var (
 )
 
 var (
-	environment = &cluster.Kind{Options: kind.Options{Progress: os.Stderr}, Logs: filepath.Join(out, "logs")}
+	environment = &cluster.Kind{Options: kind.Options{Progress: os.Stderr}, Keeper: cluster.Keeper{Logs: filepath.Join(out, "logs"), Progress: os.Stderr}}
+	shared      *kind.Cluster
 	config      *envconf.Config
 	// playing holds the runs in flight. They end with suiteContext, so that an interrupt clears them up too.
 	playing                 sync.WaitGroup
@@ -36,14 +38,16 @@ var (
 )
 
 func TestE2E(t *testing.T) {
+	log.SetLogger(GinkgoLogr) // Without one, controller-runtime prints a stack trace.
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "lagrig")
 }
 
 var _ = BeforeSuite(func(ctx context.Context) {
-	up, err := environment.Prepare(ctx)
+	var err error
+	shared, err = environment.Prepare(ctx)
 	Expect(err).NotTo(HaveOccurred())
-	config = envconf.NewWithKubeConfig(up.Kubeconfig)
+	config = envconf.NewWithKubeConfig(shared.Kubeconfig)
 })
 
 var _ = AfterSuite(func() {

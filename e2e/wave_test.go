@@ -58,7 +58,7 @@ func (w *wave) It(text string, t *trial, judge func(run *record.Run)) {
 		Expect(t.err).NotTo(HaveOccurred())
 		AddReportEntry("scale-up latency", latency(t.run))
 		judge(t.run)
-		expectClearedUp(ctx, t.run)
+		expectGone(ctx, cluster.NamespaceOf(t.run))
 	})
 }
 
@@ -121,9 +121,9 @@ func latency(run *record.Run) string {
 		show(run.Summary.TimeToCapacitySeconds), show(run.Summary.TimeToAssignedSeconds))
 }
 
-func expectClearedUp(ctx context.Context, run *record.Run) {
+func expectGone(ctx context.Context, name string) {
 	GinkgoHelper()
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: cluster.NamespaceOf(run)}}
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	Expect(namespace.Name).NotTo(BeEmpty())
 	gone := conditions.New(config.Client().Resources()).ResourceDeleted(namespace)
 	Expect(wait.For(gone, wait.WithContext(ctx), wait.WithImmediate(), wait.WithTimeout(time.Minute))).

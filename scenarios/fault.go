@@ -147,7 +147,7 @@ func (r *resolver) resolveFault(path string, fault *Fault) {
 }
 
 func (r *resolver) resolveFaultTopic(path string, fault *Fault) {
-	names := r.scenario.topicNames()
+	names := r.scenario.TopicNames()
 	if fault.Topic == "" && len(names) == 1 {
 		fault.Topic = names[0]
 	}

@@ -32,6 +32,8 @@ type File struct {
 
 	// Consumer describes one replica.
 	Consumer *Consumer `yaml:"consumer"`
+	// App runs the user's own application on a cluster, where Consumer would only be a model of it.
+	App *App `yaml:"app"`
 	// Initial is the state at the start. The default is no backlog, and a group that has committed.
 	Initial InitialSpec `yaml:"initial"`
 

@@ -8,11 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/internal/suggest"
 	"github.com/lagrig/lagrig/internal/yamldoc"
+	"github.com/lagrig/lagrig/reports/record"
+	"github.com/lagrig/lagrig/scenarios/expect"
 )
 
 //go:embed bundled/*.yaml
@@ -68,3 +71,20 @@ func Parse(path string, text []byte, manifests *manifest.Set) (*Scenario, error)
 
 // stem returns a file's name without its folder and extension.
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+// LoadExpectations reads only the expect list of a file, for a record that lasts so long.
+func LoadExpectations(path string, lasts time.Duration) ([]record.Expectation, error) {
+	documents, err := yamldoc.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(documents) != 1 {
+		return nil, exit.BadInput.Errorf("%s: the file must hold one document, with an expect list", path)
+	}
+	var file File
+	if err := documents[0].Decode(&file).Err(); err != nil {
+		return nil, err
+	}
+	expectations, problems := expect.Resolve(documents[0], file.Expect, lasts.Seconds())
+	return expectations, problems.Err()
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ func (r *resolver) resolveObject(override *manifest.Set) {
 		r.problems = append(r.problems, err)
 	}
 	if scaled != nil && len(r.problems) == 0 {
-		s.Manifest, s.Object = scaled.Object, new(seal(scaled))
+		s.Manifest, s.Object = scaled, new(Seal(scaled))
 		r.resolveSupplied()
 		r.bindTopics()
 		r.bindGroup()
@@ -72,6 +71,7 @@ func (r *resolver) selectObject(set *manifest.Set) (_ *manifest.Scaled, err erro
 		return nil, nil
 	}
 
+	r.scenario.Manifests = set
 	scaled, err := set.Select(r.file.Target)
 	if err != nil {
 		return nil, fmt.Errorf("%s: target: %w", r.document.File, err)
@@ -83,9 +83,7 @@ func (r *resolver) selectObject(set *manifest.Set) (_ *manifest.Scaled, err erro
 func (r *resolver) manifestPaths() []string {
 	paths := slices.Clone(r.file.Manifests)
 	for i, path := range paths {
-		if !filepath.IsAbs(path) {
-			paths[i] = filepath.Join(r.dir, path)
-		}
+		paths[i] = r.scenario.beside(path)
 	}
 	return paths
 }
@@ -151,8 +149,9 @@ func (r *resolver) bindTopics() {
 // bindGroup makes every trigger watch the consumer's group, unless the scenario names that group itself.
 func (r *resolver) bindGroup() {
 	s := &r.scenario
+	named := s.Consumer.Group != ""
 	for _, trigger := range s.Object.Spec.Triggers {
-		if group := trigger.Metadata[groupKey]; trigger.IsKafka() && group != "" && r.file.Consumer.Group == "" {
+		if group := trigger.Metadata[groupKey]; trigger.IsKafka() && group != "" && !named {
 			s.Consumer.Group = cmp.Or(s.Consumer.Group, group)
 			trigger.Metadata[groupKey] = s.Consumer.Group
 		}

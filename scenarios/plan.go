@@ -19,6 +19,7 @@ const (
 	Embedded = "embedded"
 	Sim      = "sim"
 	Kind     = "kind"
+	Cluster  = "cluster"
 )
 
 // The autoscalers.
@@ -31,7 +32,7 @@ const (
 
 // Envs and Autoscalers list the valid names.
 var (
-	Envs        = []string{Embedded, Sim, Kind}
+	Envs        = []string{Embedded, Sim, Kind, Cluster}
 	Autoscalers = []string{Lag, Rate, KEDA, None}
 )
 
@@ -73,15 +74,15 @@ func (s *Scenario) Plan(env Environment, options Options) (*Plan, error) {
 		Scenario:    s,
 		Environment: env,
 		Seed:        options.Seed,
-		Requested:   cmp.Or(options.Autoscaler, s.productionAutoscaler()),
+		Requested:   cmp.Or(options.Autoscaler, s.productionAutoscaler(env)),
 		Start:       cmp.Or(s.StartTime, defaultStart),
 		command:     options.Command,
 	}
 	plan.Autoscaler = plan.Requested
-	if plan.Requested == KEDA && env.Name() != Kind {
+	if plan.Requested == KEDA && !plan.onCluster() {
 		plan.Autoscaler = Lag
 	}
-	if err := plan.resolveScaling(options.Clocks); err != nil {
+	if err := cmp.Or(plan.checkConsumer(), plan.resolveScaling(options.Clocks)); err != nil {
 		return nil, exit.BadInput.Errorf("%s: %w", s.Source, err)
 	}
 	if err := env.Check(plan); err != nil {
@@ -90,11 +91,18 @@ func (s *Scenario) Plan(env Environment, options Options) (*Plan, error) {
 	return plan, nil
 }
 
-func (s *Scenario) productionAutoscaler() string {
-	if s.Object == nil {
+func (s *Scenario) productionAutoscaler(env Environment) string {
+	switch {
+	case s.Object == nil:
 		return None
+	case env.Name() == Cluster && s.Object.APIVersion != api.APIVersion:
+		return KEDA
 	}
 	return string(decide.PolicyOf(*s.Object))
+}
+
+func (p *Plan) onCluster() bool {
+	return p.Environment.Name() == Kind || p.Environment.Name() == Cluster
 }
 
 func (p *Plan) resolveScaling(clocks *record.Clocks) error {
@@ -143,11 +151,11 @@ func (p *Plan) SettingsFor(object api.ScaledObject) (*decide.Settings, error) {
 
 // Ticks returns when the poll and the sync clock first tick, in a run that starts at start.
 func (p *Plan) Ticks(start time.Time) (poll, sync time.Time) {
-	after := func(seconds float64) time.Time {
-		return start.Add(time.Duration(seconds * float64(time.Second)).Round(time.Millisecond))
-	}
+	after := func(seconds float64) time.Time { return start.Add(duration(seconds).Round(time.Millisecond)) }
 	return after(p.Clocks.PollSeconds), after(p.Clocks.SyncSeconds)
 }
+
+func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
 // seededClocks draws each phase as a share of its period, so that a seed is as lucky under one setting as another.
 func seededClocks(seed uint64, settings *decide.Settings) *record.Clocks {

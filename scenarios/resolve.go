@@ -46,13 +46,16 @@ func (r *resolver) resolve(manifests *manifest.Set) (*Scenario, error) {
 	r.resolveObject(manifests)
 	// The rest is measured against the run's length and topics, so mistakes there would only echo.
 	if len(r.problems) == 0 {
+		r.resolveApp()
 		r.resolveFaults()
 		r.resolveExpectations()
 	}
 	if err := errors.Join(r.problems...); err != nil {
 		return nil, err
 	}
-	r.scenario.Needed = neededOver(&r.scenario)
+	if r.scenario.Consumer.WorkTime > 0 {
+		r.scenario.Needed = neededOver(&r.scenario)
+	}
 	return &r.scenario, nil
 }
 
@@ -71,13 +74,13 @@ func within[T cmp.Ordered](r *resolver, path string, value, low, high T) bool {
 }
 
 func (r *resolver) resolveConsumer() {
-	if r.file.Consumer == nil || r.document.Find("consumer.workTime") == nil {
-		r.problem("consumer.workTime", "is required: say how long one record takes, such as 10ms")
-		return
-	}
-	c := r.file.Consumer.withDefaults()
+	c := cmp.Or(r.file.Consumer, &Consumer{}).withDefaults()
 	r.scenario.Consumer = c
-	within(r, "consumer.workTime", c.WorkTime, time.Microsecond, 24*time.Hour)
+	if r.document.Find("consumer.workTime") != nil {
+		within(r, "consumer.workTime", c.WorkTime, time.Microsecond, 24*time.Hour)
+	} else if r.file.App == nil {
+		r.problem("consumer.workTime", "is required: say how long one record takes, such as 10ms, or run your own application with app:")
+	}
 	within(r, "consumer.threads", c.Threads, 1, MaxThreads)
 	within(r, "consumer.startup", c.Startup, 0, time.Hour)
 	within(r, "consumer.commitInterval", c.CommitInterval, 10*time.Millisecond, time.Hour)

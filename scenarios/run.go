@@ -2,7 +2,7 @@ package scenarios
 
 import (
 	"context"
-	"time"
+	"fmt"
 
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/reports/record"
@@ -31,13 +31,7 @@ type Reviewer interface {
 // A missed expectation is a verdict, not an error. An error means that the run was interrupted or that the
 // environment failed. The record is then inconclusive, or nil if the load had not yet started.
 func (p *Plan) Run(ctx context.Context, onSample func(record.Sample)) (*record.Run, error) {
-	rec := recorder.New(recorder.Options{
-		Seconds:    p.Duration.Seconds(),
-		Partitions: p.Partitions(),
-		Offered:    func(t float64) float64 { return p.Offered(time.Duration(t * float64(time.Second))) },
-		Needed:     p.Needed,
-		OnSample:   onSample,
-	})
+	rec := p.NewRecorder(onSample)
 	err := p.Environment.Play(ctx, p, rec)
 	run := &record.Run{
 		FormatVersion: record.FormatVersion,
@@ -51,15 +45,29 @@ func (p *Plan) Run(ctx context.Context, onSample func(record.Sample)) (*record.R
 	switch {
 	case err != nil && ctx.Err() != nil:
 		run.CutShort, err = "interrupted", exit.Interrupted.Errorf("%s: %w", p.Name, ctx.Err())
+	case exit.CodeOf(err) == exit.BadInput: // Such as an image that is not there, which only the environment can tell.
+		run.CutShort, err = err.Error(), fmt.Errorf("%s: %w", p.Name, err)
 	case err != nil:
 		run.CutShort, err = err.Error(), exit.Environment.Errorf("%s: %w", p.Name, err)
 	}
 	if err != nil && len(run.Timeline) == 0 {
 		return nil, err
 	}
+	p.adoptCalibration(run)
 	expect.Judge(run)
 	if reviewer, ok := p.Environment.(Reviewer); ok {
 		reviewer.Review(run)
 	}
 	return run, err
+}
+
+// NewRecorder returns an empty recorder for the plan.
+func (p *Plan) NewRecorder(onSample func(record.Sample)) *recorder.Recorder {
+	return recorder.New(recorder.Options{
+		Seconds:    p.Duration.Seconds(),
+		Partitions: p.Partitions(),
+		Offered:    func(t float64) float64 { return p.Offered(duration(t)) },
+		Needed:     p.Needed,
+		OnSample:   onSample,
+	})
 }

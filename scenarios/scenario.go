@@ -32,8 +32,10 @@ type Scenario struct {
 	// StartTime is zero unless the scenario sets one.
 	StartTime time.Time
 
-	Topics   []Topic
+	Topics []Topic
+	// Consumer has no WorkTime if it is left to App to show.
 	Consumer Consumer
+	App      *App
 	// InitialReplicas is nil for what the autoscaler keeps while idle.
 	InitialReplicas *int
 	// Committed says whether the group starts with a commit on every partition.
@@ -42,7 +44,9 @@ type Scenario struct {
 	// Object is the ScaledObject, sealed: it holds no address and no credential. It is nil for a fixed count.
 	Object *api.ScaledObject
 	// Manifest is that object as the user wrote it.
-	Manifest *manifest.Object
+	Manifest *manifest.Scaled
+	// Manifests are all the objects that it came with.
+	Manifests *manifest.Set
 	// Supplied holds, by index, the triggers whose value the scenario gives.
 	Supplied map[int]Supplied
 
@@ -51,7 +55,7 @@ type Scenario struct {
 	Expect []record.Expectation
 	// Tolerance holds what the scenario changes of a baseline's default tolerances.
 	Tolerance map[string]record.Tolerance
-	// Needed is the fewest replicas that keep up with the load, over time.
+	// Needed is the fewest replicas that keep up with the load, over time. It is nil without a WorkTime.
 	Needed record.Steps
 }
 

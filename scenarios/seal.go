@@ -26,9 +26,9 @@ var scalingText = []string{
 	"value", // cpu and memory
 }
 
-// seal copies what bears on scaling out of the user's object, and nothing else. Since it lists what to keep and not
+// Seal copies what bears on scaling out of the user's object, and nothing else. Since it lists what to keep and not
 // what to drop, no address or credential reaches a run or its record, whatever key it was written under.
-func seal(scaled *manifest.Scaled) api.ScaledObject {
+func Seal(scaled *manifest.Scaled) api.ScaledObject {
 	object := scaled.Value
 	object.Metadata = api.Metadata{Name: object.Metadata.Name, Annotations: maps.Clone(object.Metadata.Annotations)}
 	maps.DeleteFunc(object.Metadata.Annotations, func(name, _ string) bool {
@@ -77,6 +77,17 @@ func TopicsOf(trigger api.Trigger) []string {
 		return []string{topic}
 	}
 	return nil
+}
+
+// GroupsOf returns the groups that the triggers of a sealed object watch, each once.
+func GroupsOf(object api.ScaledObject) []string {
+	var groups []string
+	for _, trigger := range object.Spec.Triggers {
+		if group := trigger.Metadata[groupKey]; trigger.IsKafka() && !slices.Contains(groups, group) {
+			groups = append(groups, group)
+		}
+	}
+	return groups
 }
 
 // ObjectOn returns the sealed object with its Kafka triggers pointed at a run's own brokers, and with their topics

@@ -6,6 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/lagrig/lagrig/autoscaler/api"
+	"github.com/lagrig/lagrig/autoscaler/decide"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -15,6 +17,7 @@ func (p *Plan) setup() record.Setup {
 		Command: p.command,
 		Seconds: p.Duration.Seconds(),
 		Consumer: record.Consumer{
+			Own:                   p.Own(),
 			WorkTimeSeconds:       p.Consumer.WorkTime.Seconds(),
 			Threads:               p.Consumer.Threads,
 			StartupSeconds:        p.Consumer.Startup.Seconds(),
@@ -53,16 +56,24 @@ func (p *Plan) scaling() record.Scaling {
 	if p.Settings == nil {
 		return record.Scaling{Requested: p.Requested, MinReplicas: p.Replicas, MaxReplicas: p.Replicas}
 	}
+	scaling := ScalingOf(*p.Object, p.Requested)
+	scaling.SyncSeconds = p.Settings.SyncPeriod.Seconds()
+	return scaling
+}
+
+// ScalingOf describes a sealed object for the record.
+func ScalingOf(object api.ScaledObject, autoscaler string) record.Scaling {
 	var manifest strings.Builder
 	encoder := yaml.NewEncoder(&manifest)
 	encoder.SetIndent(2)
-	_ = encoder.Encode(p.Object) // Plain structs, into memory.
+	_ = encoder.Encode(object) // Plain structs, into memory.
+	orDefault := func(field *int32, value int32) int { return int(*cmp.Or(field, &value)) }
 	return record.Scaling{
-		Requested:      p.Requested,
-		MinReplicas:    p.Settings.Min,
-		MaxReplicas:    p.Settings.Max,
-		PollingSeconds: p.Settings.PollingInterval.Seconds(),
-		SyncSeconds:    p.Settings.SyncPeriod.Seconds(),
+		Requested:      autoscaler,
+		MinReplicas:    orDefault(object.Spec.MinReplicaCount, 0),
+		MaxReplicas:    orDefault(object.Spec.MaxReplicaCount, api.DefaultMaxReplicaCount),
+		PollingSeconds: float64(orDefault(object.Spec.PollingInterval, api.DefaultPollingInterval)),
+		SyncSeconds:    decide.DefaultSyncPeriod.Seconds(),
 		Manifest:       manifest.String(),
 	}
 }

@@ -85,7 +85,8 @@ func (s *Scenario) topic(name string) *Topic {
 	return nil
 }
 
-func (s *Scenario) topicNames() []string {
+// TopicNames lists the topics that the consumer reads.
+func (s *Scenario) TopicNames() []string {
 	names := make([]string, len(s.Topics))
 	for i, topic := range s.Topics {
 		names[i] = topic.Name

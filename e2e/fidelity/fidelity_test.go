@@ -28,7 +28,7 @@ var (
 
 // TestOnKind stores a real run of each scenario, and of one with the settings that tune found for it.
 func TestOnKind(t *testing.T) {
-	env := &cluster.Kind{Options: kind.Options{Progress: os.Stderr}, Logs: filepath.Join(*out, "logs")}
+	env := &cluster.Kind{Options: kind.Options{Progress: os.Stderr}, Keeper: cluster.Keeper{Logs: filepath.Join(*out, "logs"), Progress: os.Stderr}}
 	for i, c := range append(trials(), untuned) {
 		t.Run(c.name, func(t *testing.T) {
 			// Everything before Parallel is done for all runs before the first starts, so it disturbs none.

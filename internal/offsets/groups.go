@@ -21,6 +21,8 @@ const (
 type Group struct {
 	State   string
 	Members []Member // In order of id.
+	// Assignor is a classic group's, such as range or cooperative-sticky. It is empty under the consumer protocol.
+	Assignor string
 }
 
 // Member is one consumer.
@@ -72,7 +74,7 @@ func (r *Reader) describeClassic(ctx context.Context, groups []string, byGroup m
 			continue
 		}
 		for _, group := range shard.Resp.(*kmsg.DescribeGroupsResponse).Groups {
-			m := &membership{Group{State: group.State}, kerr.ErrorForCode(group.ErrorCode)}
+			m := &membership{Group{State: group.State, Assignor: group.Protocol}, kerr.ErrorForCode(group.ErrorCode)}
 			// Of a group under the newer protocol, Kafka says that it is not found or dead; kfake omits its members.
 			if errors.Is(m.err, kerr.GroupIDNotFound) || m.err == nil && m.State != Empty && len(group.Members) == 0 {
 				m, unknown = &membership{Group: Group{State: Empty}}, append(unknown, group.Group)

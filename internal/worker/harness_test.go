@@ -36,7 +36,7 @@ func newHarness(t *testing.T, partitions int32, workTime time.Duration) *harness
 func harnessFor(t testing.TB, partitions int32, workTime time.Duration) *harness {
 	broker := kafkatest.Shared(t)
 	h := &harness{TB: t, broker: broker, config: worker.Config{
-		Group: kafkatest.Name(t), Topics: []string{broker.Topic(t, partitions)}, HarnessTopic: broker.Topic(t, 2),
+		Group: kafkatest.Name(t), Topics: []string{broker.Topic(t, partitions)}, HarnessTopic: broker.Topic(t, worker.HarnessPartitions),
 		WorkTime: workTime, Threads: 1, CommitInterval: 100 * time.Millisecond, SessionTimeout: 6 * time.Second,
 	}}
 	h.client = broker.Client(t, kgo.RecordPartitioner(kgo.ManualPartitioner()),

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
@@ -17,6 +16,8 @@ const (
 	ReportsPartition = 0
 	// conditionsPartition holds Conditions, of which the last is in force.
 	conditionsPartition = 1
+	// HarnessPartitions is the number of partitions that the topic needs.
+	HarnessPartitions = 2
 )
 
 // Partition names one partition of a topic.
@@ -45,13 +46,6 @@ type Conditions struct {
 	Slowdown float64 `json:"slowdown"`
 	// Blocked partitions make no progress.
 	Blocked []Partition `json:"blocked"`
-}
-
-// CreateHarnessTopic creates the topic that Config.HarnessTopic names.
-func CreateHarnessTopic(ctx context.Context, admin *kadm.Client, topic string) error {
-	const brokersReplication = -1
-	_, err := admin.CreateTopic(ctx, conditionsPartition+1, brokersReplication, nil, topic)
-	return err
 }
 
 // Impose sends conditions to the workers, through a client with a manual partitioner.

@@ -24,7 +24,7 @@ type Config struct {
 	Name   string
 	Group  string
 	Topics []string
-	// HarnessTopic carries the replica's reports, and the Conditions that it works under. See CreateHarnessTopic.
+	// HarnessTopic carries the replica's reports, and the Conditions that it works under.
 	HarnessTopic string
 
 	// WorkTime is how long one record takes.

@@ -29,6 +29,8 @@ const (
 	Worker     Name = "worker"
 	Autoscaler Name = "lag-autoscaler"
 	Loadgen    Name = "loadgen"
+	// Lagrig is the agent that plays a run inside the user's own cluster.
+	Lagrig Name = "lagrig"
 )
 
 // Image returns the program's image. The binary comes from the folder binaries if that is not empty, else from

@@ -40,6 +40,8 @@ type Evidence struct {
 
 	Delivery Delivery `json:"delivery"`
 	Ledger   Ledger   `json:"ledger"`
+	// Calibration is set when the consumer was the user's own.
+	Calibration *Calibration `json:"calibration,omitempty"`
 
 	Decisions   []Decision   `json:"decisions"`
 	Replicas    Replicas     `json:"replicas"`

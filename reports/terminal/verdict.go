@@ -37,6 +37,10 @@ func Verdict(w io.Writer, run *record.Run) error {
 		s.paragraph("    ", 4, plain, finding.Evidence)
 		s.paragraph("    ", 4, plain, "Try: "+finding.Advice)
 	}
+	if run.Calibration != nil {
+		s.WriteString("\n# What the run measured of your consumer. In the scenario, it lets sim and tune go on from here.\n")
+		s.WriteString(human.ConsumerBlock(*run.Calibration))
+	}
 	if run.Verdict == record.Failed {
 		s.WriteString("\n")
 		s.trajectory(run)

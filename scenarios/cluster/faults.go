@@ -13,42 +13,55 @@ import (
 	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
 
 	"github.com/lagrig/lagrig/autoscaler/controller/install"
+	"github.com/lagrig/lagrig/kind"
+	"github.com/lagrig/lagrig/kind/kafka"
 	"github.com/lagrig/lagrig/scenarios"
 )
 
+// node is what only a kind cluster lets a run reach: its containers, and a broker that may be stopped.
+type node struct {
+	cluster *kind.Cluster
+	broker  kafka.Broker
+}
+
 // Inject implements live.Workload.
-func (w *workload) Inject(ctx context.Context, fault scenarios.Fault, t time.Duration) error {
-	switch plan := w.session.Plan; fault.Kind() {
+func (s *stage) Inject(ctx context.Context, fault scenarios.Fault, t time.Duration) error {
+	switch plan := s.session.Plan; fault.Kind() {
 	case scenarios.Kill:
-		return w.kill(ctx, workerName, fault.Kill)
+		return s.kill(ctx, replicaSelector, fault.Kill)
 	case scenarios.RestartAutoscaler:
-		return w.kill(ctx, install.Name, 1)
+		return s.kill(ctx, "app.kubernetes.io/name="+install.Name, 1)
 	case scenarios.Quota:
-		return w.limit(ctx, plan.QuotaAt(t))
+		return s.limit(ctx, plan.QuotaAt(t))
 	case scenarios.StopBroker:
 		if plan.BrokerStoppedAt(t) {
-			return w.broker.Stop(ctx)
+			return s.node.broker.Stop(ctx)
 		}
-		return w.broker.Start(ctx)
+		return s.node.broker.Start(ctx)
 	default:
 		return errors.ErrUnsupported
 	}
 }
 
-// kill ends the oldest running pods of a Deployment, as the loss of their node would. Deleting them would not do
+// kill ends the oldest running pods that a selector matches, as the loss of their node would. Deleting them would not do
 // by itself: whatever the grace period, the kubelet sends SIGTERM first, and the pod would leave in good order.
-func (w *workload) kill(ctx context.Context, name string, count int) error {
-	pods := w.cluster.Clientset().CoreV1().Pods(w.namespace)
-	list, err := pods.List(ctx, metav1.ListOptions{LabelSelector: nameLabel + "=" + name, FieldSelector: "status.phase=Running"})
+func (s *stage) kill(ctx context.Context, selector string, count int) error {
+	pods := s.Clientset().CoreV1().Pods(s.name)
+	list, err := pods.List(ctx, metav1.ListOptions{LabelSelector: selector, FieldSelector: "status.phase=Running"})
 	if err != nil {
 		return err
 	}
 	victims := slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
-	slices.SortStableFunc(victims, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	slices.SortStableFunc(victims, byAge)
 	for _, pod := range victims[:min(count, len(victims))] {
-		w.watcher.expectDeath(pod.Name)
-		if err := w.cluster.KillContainer(ctx, pod.Status.ContainerStatuses[0].ContainerID); err != nil {
-			return err
+		s.watcher.expectDeath(pod.Name)
+		for _, container := range pod.Status.ContainerStatuses {
+			if container.State.Running == nil {
+				continue
+			}
+			if err := s.node.cluster.KillContainer(ctx, container.ContainerID); err != nil {
+				return err
+			}
 		}
 		if err := pods.Delete(ctx, pod.Name, *metav1.NewDeleteOptions(0)); err != nil {
 			return err
@@ -57,11 +70,11 @@ func (w *workload) kill(ctx context.Context, name string, count int) error {
 	return nil
 }
 
-// limit sets a ResourceQuota with room for this many workers.
-func (w *workload) limit(ctx context.Context, room int) error {
+// limit sets a ResourceQuota with room for this many replicas.
+func (s *stage) limit(ctx context.Context, room int) error {
 	storage := resource.NewQuantity(int64(min(room, math.MaxInt32))*quotaUnit, resource.BinarySI)
-	quota := corev1apply.ResourceQuota(workerName, w.namespace).WithSpec(
+	quota := corev1apply.ResourceQuota("lagrig", s.name).WithSpec(
 		corev1apply.ResourceQuotaSpec().WithHard(corev1.ResourceList{corev1.ResourceRequestsEphemeralStorage: *storage}))
-	_, err := w.cluster.Clientset().CoreV1().ResourceQuotas(w.namespace).Apply(ctx, quota, metav1.ApplyOptions{FieldManager: "lagrig"})
+	_, err := s.Clientset().CoreV1().ResourceQuotas(s.name).Apply(ctx, quota, metav1.ApplyOptions{FieldManager: "lagrig"})
 	return err
 }

@@ -1,40 +1,32 @@
-// Package cluster plays scenarios on Kubernetes: the replicas are pods, the broker is Apache Kafka, and the autoscaler
-// is the bundled controller or real KEDA. Each run has a namespace of its own, so any number can share a cluster.
 package cluster
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 	"sync"
 
 	"github.com/dustin/go-humanize"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/lagrig/lagrig/autoscaler/controller/install"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/kind"
 	"github.com/lagrig/lagrig/kind/program"
-	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
+	"github.com/lagrig/lagrig/scenarios/app"
 	"github.com/lagrig/lagrig/scenarios/live"
 	"github.com/lagrig/lagrig/scenarios/recorder"
 )
 
-const (
-	// maxBytes bounds what one run stores on the node's disk.
-	maxBytes = 20 << 30
-	// namespaceFact names the run's namespace in its record.
-	namespaceFact = "Namespace"
-)
+// maxKindBytes bounds what one run stores on the node's disk.
+const maxKindBytes = 20 << 30
 
 // Kind is the environment of a local kind cluster, which is created when it is first needed and left running.
 type Kind struct {
 	Options kind.Options
-	// Logs, if set, gets a folder of pod logs and events for each run that does not pass.
-	Logs string
+	Keeper
 
 	mu      sync.Mutex
 	cluster *kind.Cluster
@@ -46,21 +38,14 @@ func (*Kind) Name() string { return scenarios.Kind }
 
 // Check implements scenarios.Environment.
 func (*Kind) Check(plan *scenarios.Plan) error {
-	const instead = "use --env sim or embedded"
-	switch bytes := live.Bytes(plan); {
-	case bytes > maxBytes:
+	if bytes := live.Bytes(plan); bytes > maxKindBytes {
 		return fmt.Errorf("the load comes to %s, and a run on kind stores at most %s: use --env sim",
-			humanize.IBytes(uint64(bytes)), humanize.IBytes(maxBytes))
-	case plan.Consumer.SharedLimit > 0:
-		return errors.New("consumer.sharedLimit cannot be produced on kind, whose pods share nothing: " + instead)
-	case !plan.StartTime.IsZero():
-		return errors.New("startTime cannot be produced on kind, whose clock is the machine's: " + instead)
-	case len(plan.Supplied) > 0 && plan.Settings != nil:
-		return errors.New("triggers cannot be given their values on kind: " + instead)
-	case plan.Has(scenarios.RestartAutoscaler) && plan.Autoscaler == scenarios.KEDA:
+			humanize.IBytes(uint64(bytes)), humanize.IBytes(maxKindBytes))
+	}
+	if plan.Has(scenarios.RestartAutoscaler) && plan.Autoscaler == scenarios.KEDA {
 		return errors.New("fault restartAutoscaler cannot be produced under keda, which other runs share: use --autoscaler lag")
 	}
-	return nil
+	return check(plan)
 }
 
 // Prepare readies the cluster for plans, and returns it. Play does so itself, but runs that are to start at the
@@ -83,8 +68,10 @@ func (k *Kind) Prepare(ctx context.Context, plans ...*scenarios.Plan) (_ *kind.C
 }
 
 func (k *Kind) prepareFor(ctx context.Context, plan *scenarios.Plan) error {
-	if err := k.load(ctx, program.Worker); err != nil {
-		return err
+	if !plan.Own() {
+		if err := k.load(ctx, program.Worker); err != nil {
+			return err
+		}
 	}
 	switch {
 	case plan.Autoscaler == scenarios.KEDA:
@@ -117,71 +104,71 @@ func (k *Kind) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Rec
 	if err != nil {
 		return err
 	}
-	id := live.NewID()
-	w := &workload{cluster: cluster, namespace: "lagrig-" + id, broker: cluster.Kafka}
-	describe(rec, plan, cluster.Info, w.namespace)
-	if err := w.createNamespace(ctx); err != nil {
+	names := live.NewNames(live.NewID(), plan)
+	s := &stage{namespace: namespaceFor(cluster.Client, names.ID), node: &node{cluster, cluster.Kafka}}
+	describe(rec, plan, cluster.Info)
+	rec.Fact(namespaceFact, s.name)
+	if err := s.create(ctx); err != nil {
 		return err
 	}
-	defer k.clearUp(context.WithoutCancel(ctx), w)
+	defer k.clearUp(ctx, s.namespace, s.release)
 
-	if plan.Has(scenarios.StopBroker) { // The shared broker is not this run's to stop.
-		if w.broker, err = cluster.PrivateKafka(ctx, w.namespace); err != nil {
+	if err := k.setUp(ctx, s, names); err != nil {
+		return err
+	}
+	if s.session, err = live.Open(ctx, names, rec, kafkaconn.Settings{Brokers: []string{s.node.broker.HostAddr}}); err != nil {
+		return err
+	}
+	return s.play(ctx)
+}
+
+// setUp gives the stage its broker, its workload and its autoscaler.
+func (k *Kind) setUp(ctx context.Context, s *stage, names live.Names) (err error) {
+	if names.Plan.Has(scenarios.StopBroker) { // The shared broker is not this run's to stop.
+		if s.node.broker, err = s.node.cluster.PrivateKafka(ctx, s.name); err != nil {
 			return err
 		}
 	}
-	if w.session, err = live.Open(ctx, id, plan, rec, kafkaconn.Settings{Brokers: []string{w.broker.HostAddr}}); err != nil {
+	s.broker = kafkaconn.Settings{Brokers: []string{s.node.broker.ClusterAddr()}}
+	if s.workload, err = workloadFor(names, s.broker, k.image(program.Worker)); err != nil {
 		return err
 	}
-	return w.play(ctx, k.image(program.Worker), k.image(program.Autoscaler))
-}
-
-// clearUp saves the run's logs and removes what it created. By now the run has its verdict, so whatever cannot be
-// removed is named, but is no error.
-func (k *Kind) clearUp(ctx context.Context, w *workload) {
-	ctx, cancel := context.WithTimeout(ctx, clearUpLimit)
-	defer cancel()
-	var collected error
-	if k.Logs != "" {
-		collected = w.cluster.CollectLogs(ctx, w.namespace, filepath.Join(k.Logs, w.namespace))
-	}
-	if err := errors.Join(collected, w.remove(ctx)); err != nil && k.Options.Progress != nil {
-		fmt.Fprintf(k.Options.Progress, "kind: clearing up namespace %s: %v\n", w.namespace, err)
-	}
-}
-
-// Review implements scenarios.Reviewer: it discards the logs of a run that passed.
-func (k *Kind) Review(run *record.Run) {
-	if logs := k.LogsOf(run); logs != "" && run.Verdict == record.Passed {
-		_ = os.RemoveAll(logs)
-		_ = os.Remove(k.Logs) // Only if that leaves it empty.
-	}
-}
-
-// LogsOf returns the folder of a run's pod logs and events, or "" if it has none.
-func (k *Kind) LogsOf(run *record.Run) string {
-	if namespace := NamespaceOf(run); namespace != "" && k.Logs != "" {
-		return filepath.Join(k.Logs, namespace)
-	}
-	return ""
-}
-
-// NamespaceOf returns the namespace that a run had, or "" if it was not on a cluster.
-func NamespaceOf(run *record.Run) string {
-	for _, fact := range run.Facts {
-		if fact.Name == namespaceFact {
-			return fact.Value
+	if names.Plan.Own() {
+		if err := fitToNode(ctx, s.node.cluster, s.workload); err != nil {
+			return err
 		}
 	}
-	return ""
+	if names.Plan.Bundled() {
+		if s.controller, err = install.Controller(install.Options{
+			Image: k.image(program.Autoscaler), PullPolicy: string(corev1.PullNever), Namespace: s.name, Confined: true,
+		}); err != nil {
+			return err
+		}
+	}
+	return s.apply(ctx, newSecret(connectionSecret, map[string]string{kafkaconn.EnvName: s.broker.Encode()}))
 }
 
-func describe(rec *recorder.Recorder, plan *scenarios.Plan, info kind.Info, namespace string) {
+// fitToNode loads the application's images into the one node, and drops the rules that would keep its pods off it.
+func fitToNode(ctx context.Context, cluster *kind.Cluster, w *app.Workload) (err error) {
+	spec := &w.Template.Spec
+	spec.NodeName, spec.NodeSelector, spec.Affinity, spec.TopologySpreadConstraints, spec.RuntimeClassName = "", nil, nil, nil, nil
+	for _, container := range w.Containers() {
+		container.ImagePullPolicy = corev1.PullNever
+		if container.Image, err = cluster.LoadImage(ctx, container.Image); err != nil {
+			return fmt.Errorf("container %s: %w", container.Name, err)
+		}
+	}
+	return nil
+}
+
+func describe(rec *recorder.Recorder, plan *scenarios.Plan, info kind.Info) {
 	rec.Fact("Kubernetes", info.Kubernetes+", kind on "+info.Engine)
 	rec.Fact("Broker", "Apache Kafka "+info.Kafka)
 	rec.Fact("group.initial.rebalance.delay.ms", strconv.FormatInt(info.InitialRebalanceDelay.Milliseconds(), 10))
 	if plan.Autoscaler == scenarios.KEDA {
 		rec.Fact("KEDA", kind.KEDAVersion)
 	}
-	rec.Fact(namespaceFact, namespace)
+	if plan.Own() && !info.EnforcesNetworkPolicy {
+		rec.Fact("NetworkPolicy", "applied, but this node image does not enforce it")
+	}
 }

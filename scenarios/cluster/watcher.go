@@ -7,60 +7,80 @@ import (
 	"sync"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
 
-	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
+	"github.com/lagrig/lagrig/scenarios/app"
 	"github.com/lagrig/lagrig/scenarios/live"
-	"github.com/lagrig/lagrig/scenarios/recorder"
 )
 
-// watcher records what the Kubernetes API shows of a run. An event is timed by its arrival, a few milliseconds after
-// the fact, because the API's own timestamps have whole seconds only.
-type watcher struct {
-	session *live.Session
-	fail    func(error)
-	close   func()
-	// hpaCreated gets the moment at which KEDA made its HPA.
-	hpaCreated chan time.Time
-
-	mu sync.Mutex
-	// gone are pods whose processes have ended, which the API may go on showing. doomed are those that a fault kills.
-	gone, doomed map[string]bool
-	desired      int
-	// refused is the number of replicas that the cluster would not create.
-	refused int
-	// lastDecision is the sequence number of the bundled autoscaler's latest decision.
-	lastDecision int64
-	// lastRescale is when the HPA last changed the count.
-	lastRescale time.Time
+// subject is a workload to be watched, and what scales it.
+type subject struct {
+	namespace
+	kind, name string
+	pods       labels.Selector
+	// autoscaler is one of scenarios.Autoscalers, and serves the object called scaledObject.
+	autoscaler, scaledObject string
+	// ours says that the namespace is a run's, in which a pod that fails, or a second scaler, leaves no verdict.
+	ours bool
+	// mayCrash says that the replicas are the user's, whose crashes are part of what is tested.
+	mayCrash bool
 }
 
-// watch starts the watches. fail is called if a pod crashes or the autoscaler refuses its object.
-func watch(ctx context.Context, load *workload, fail func(error)) (*watcher, error) {
-	client, err := dynamic.NewForConfig(load.cluster.RESTConfig())
+// watcher records what the Kubernetes API shows of a workload. An event is timed by its arrival, a few milliseconds
+// after the fact, because the API's own timestamps have whole seconds only.
+type watcher struct {
+	*live.Observer
+	subject
+	fail  func(error)
+	close func()
+	// taken gets the moment at which the autoscaler took its object up.
+	taken  chan time.Time
+	synced []cache.InformerSynced
+
+	mu sync.Mutex
+	// gone holds, by UID, the pods whose processes have ended, which the API may go on showing.
+	gone map[string]bool
+	// doomed holds the names of the pods that a fault kills.
+	doomed  map[string]bool
+	desired *int
+	// refused is the number of replicas that the cluster would not create.
+	refused int
+	// A decision is new if it is later than since and, for the bundled autoscaler, numbered above sequence.
+	since    time.Time
+	sequence int64
+}
+
+// watch returns once the present state is recorded. fail is called if the watch, or the run, cannot go on.
+func watch(ctx context.Context, observer *live.Observer, s subject, fail func(error)) (*watcher, error) {
+	client, err := dynamic.NewForConfig(s.RESTConfig())
 	if err != nil {
 		return nil, err
 	}
-	plan := load.session.Plan
 	w := &watcher{
-		session: load.session, fail: fail, desired: plan.Replicas,
-		hpaCreated: make(chan time.Time, 1), gone: map[string]bool{}, doomed: map[string]bool{},
+		Observer: observer, subject: s, fail: fail,
+		taken: make(chan time.Time, 1), gone: map[string]bool{}, doomed: map[string]bool{},
 	}
-	typed := informers.NewSharedInformerFactoryWithOptions(load.cluster.Clientset(), 0, informers.WithNamespace(load.namespace))
-	custom := dynamicinformer.NewFilteredDynamicSharedInformerFactory(client, 0, load.namespace, nil)
+	if !s.ours {
+		w.since = time.Now()
+	}
+	typed := informers.NewSharedInformerFactoryWithOptions(s.Clientset(), 0, informers.WithNamespace(s.namespace.name))
+	custom := dynamicinformer.NewFilteredDynamicSharedInformerFactory(client, 0, s.namespace.name, nil)
 	err = errors.Join(
 		follow(w, typed.Core().V1().Pods().Informer(), w.onPod),
-		follow(w, typed.Apps().V1().Deployments().Informer(), w.onDeployment))
-	if plan.Bundled() {
+		follow(w, typed.Autoscaling().V2().HorizontalPodAutoscalers().Informer(), w.onHPA))
+	if s.kind == app.StatefulSet {
+		err = errors.Join(err, follow(w, typed.Apps().V1().StatefulSets().Informer(), w.onStatefulSet))
+	} else {
+		err = errors.Join(err, follow(w, typed.Apps().V1().Deployments().Informer(), w.onDeployment))
+	}
+	if s.autoscaler == scenarios.Lag || s.autoscaler == scenarios.Rate {
 		err = errors.Join(err, follow(w, custom.ForResource(scaledObjects).Informer(), w.onScaledObject))
-	} else if plan.Autoscaler == scenarios.KEDA {
-		err = errors.Join(err, follow(w, typed.Autoscaling().V2().HorizontalPodAutoscalers().Informer(), w.onHPA))
 	}
 	if err != nil {
 		return nil, err
@@ -75,6 +95,12 @@ func watch(ctx context.Context, load *workload, fail func(error)) (*watcher, err
 	}
 	typed.Start(watching.Done())
 	custom.Start(watching.Done())
+	patient, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	if !cache.WaitForCacheSync(patient.Done(), w.synced...) {
+		w.close()
+		return nil, fmt.Errorf("watching namespace %s: %w", s.namespace.name, context.Cause(patient))
+	}
 	return w, nil
 }
 
@@ -90,97 +116,24 @@ func follow[T any](w *watcher, informer cache.SharedInformer, handle func(object
 			handle(object, deleted)
 		}
 	}
-	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+	registration, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    func(event any) { deliver(event, false) },
 		UpdateFunc: func(_, event any) { deliver(event, false) },
 		DeleteFunc: func(event any) { deliver(event, true) },
 	})
-	return err
-}
+	if err != nil {
+		return err
+	}
+	w.synced = append(w.synced, registration.HasSynced)
 
-func (w *watcher) expectDeath(pod string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.doomed[pod] = true
-}
-
-func (w *watcher) onPod(pod *corev1.Pod, deleted bool) {
-	if err := crash(pod); err != nil && !w.doomed[pod.Name] && pod.DeletionTimestamp == nil {
-		w.fail(err)
-	}
-	if pod.Labels[nameLabel] != workerName || w.gone[pod.Name] {
-		return
-	}
-	state := stateOf(pod)
-	if deleted {
-		state = recorder.Gone
-	}
-	w.gone[pod.Name] = state == recorder.Gone
-	w.session.Recorder.Pod(w.session.Now(), pod.Name, state)
-	for _, condition := range pod.Status.Conditions {
-		if state == recorder.Pending && condition.Reason == corev1.PodReasonUnschedulable {
-			w.session.Recorder.Unschedulable(w.session.Now(), pod.Name, condition.Message)
+	// An informer retries for ever, while the record would go on showing the last state as if it held.
+	var failingSince, lastFailure time.Time
+	return informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) {
+		if time.Since(lastFailure) > time.Minute {
+			failingSince = time.Now()
 		}
-	}
-}
-
-func stateOf(pod *corev1.Pod) recorder.PodState {
-	switch {
-	case pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed:
-		return recorder.Gone
-	case pod.DeletionTimestamp != nil:
-		return recorder.Stopping
-	case pod.Spec.NodeName == "":
-		return recorder.Pending
-	}
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue {
-			return recorder.Ready
+		if lastFailure = time.Now(); apierrors.IsForbidden(err) || time.Since(failingSince) > 15*time.Second {
+			w.fail(fmt.Errorf("watching the cluster: %w", err))
 		}
-	}
-	return recorder.Starting
-}
-
-// crash says how a pod of ours failed, if it did. That is the harness's fault, and must not be read as a verdict.
-func crash(pod *corev1.Pod) error {
-	for _, container := range pod.Status.ContainerStatuses {
-		if ended := container.LastTerminationState.Terminated; ended != nil {
-			return fmt.Errorf("pod %s crashed: %s, exit code %d", pod.Name, ended.Reason, ended.ExitCode)
-		}
-		if waiting := container.State.Waiting; waiting != nil && waiting.Reason == "ErrImageNeverPull" {
-			return fmt.Errorf("pod %s cannot start: %s", pod.Name, waiting.Message)
-		}
-	}
-	return nil
-}
-
-func (w *watcher) onDeployment(deployment *appsv1.Deployment, _ bool) {
-	if deployment.Name != workerName {
-		return
-	}
-	now, desired := w.session.Now(), int(*deployment.Spec.Replicas)
-	w.session.Recorder.Desired(now, desired)
-	if w.session.Plan.Autoscaler == scenarios.KEDA && desired != w.desired && min(desired, w.desired) == 0 {
-		w.session.Decided(operatorDecision(record.Decision{T: now, From: w.desired, To: desired}))
-	}
-	w.desired = desired
-	w.recordRefused(now, deployment)
-}
-
-// recordRefused shows the replicas that a quota keeps from being created as pending, although they have no pods.
-func (w *watcher) recordRefused(now float64, deployment *appsv1.Deployment) {
-	refused, reason := 0, ""
-	for _, condition := range deployment.Status.Conditions {
-		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
-			refused, reason = max(w.desired-int(deployment.Status.Replicas), 0), condition.Message
-		}
-	}
-	name := func() string { return fmt.Sprintf("(refused replica %d)", w.refused+1) }
-	for ; w.refused < refused; w.refused++ {
-		w.session.Recorder.Unschedulable(now, name(), reason)
-	}
-	for w.refused > refused {
-		w.refused--
-		w.session.Recorder.Pod(now, name(), recorder.Gone)
-	}
+	})
 }

@@ -1,117 +1,146 @@
 package cluster
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"time"
+	"maps"
+	"math"
+	"unicode/utf8"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/lagrig/lagrig/autoscaler/controller/install"
-	"github.com/lagrig/lagrig/kind"
-	"github.com/lagrig/lagrig/kind/kafka"
-	"github.com/lagrig/lagrig/kind/kube"
+	"github.com/lagrig/lagrig/autoscaler/manifest"
+	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/scenarios"
+	"github.com/lagrig/lagrig/scenarios/app"
 	"github.com/lagrig/lagrig/scenarios/live"
 )
 
-// clearUpLimit bounds the removal of a run, which must also end after an interrupt.
-const clearUpLimit = 90 * time.Second
+const (
+	// replicaLabel marks the pods that are scaled, whoever's they are.
+	replicaLabel    = "lagrig.io/replica"
+	replicaSelector = replicaLabel + "=true"
+	workerName      = "worker"
+	readyPort       = 8080
+	// quotaUnit is what each replica requests of ephemeral storage under a quota fault. No other pod of a run requests
+	// any, so a quota on it counts the replicas alone.
+	quotaUnit = 1 << 20
+	// connectionSecret holds the broker's settings for our own programs, which read them from kafkaconn.EnvName.
+	connectionSecret = "lagrig-connection"
+)
 
-// workload is one run's namespace. It implements live.Workload.
-type workload struct {
-	cluster   *kind.Cluster
-	namespace string
-	broker    kafka.Broker
-	session   *live.Session
-	watcher   *watcher
-}
-
-func (w *workload) createNamespace(ctx context.Context) error {
-	// An interrupt must not leave it open whether the namespace exists.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
-	defer cancel()
-	_, err := w.cluster.Clientset().CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
-		Name:   w.namespace,
-		Labels: map[string]string{"app.kubernetes.io/managed-by": "lagrig"},
-	}}, metav1.CreateOptions{})
-	if err != nil {
-		return fmt.Errorf("creating namespace %s: %w", w.namespace, err)
-	}
-	return nil
-}
-
-// play deploys the replicas and the bundled autoscaler, if the plan has that, and plays the session.
-func (w *workload) play(ctx context.Context, workerImage, autoscalerImage string) (err error) {
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	if w.watcher, err = watch(ctx, w, fail); err != nil {
-		return err
-	}
-	defer w.watcher.close()
-
-	deployment := workerDeployment(workerImage, w.broker.ClusterAddr(), w.session)
-	if _, err := w.cluster.Clientset().AppsV1().Deployments(w.namespace).Create(ctx, deployment, metav1.CreateOptions{}); err != nil {
-		return fmt.Errorf("deploying the workers: %w", err)
-	}
-	if w.session.Plan.Bundled() {
-		manifests, err := install.Controller(install.Options{
-			Image: autoscalerImage, PullPolicy: string(corev1.PullNever), Namespace: w.namespace, Confined: true,
+// workloadFor returns the replicas of a run: the user's application, or workers from that image.
+func workloadFor(names live.Names, broker kafkaconn.Settings, workerImage string) (*app.Workload, error) {
+	if names.Plan.Own() {
+		return app.Rewrite(names.Plan.Scenario, app.Target{
+			Brokers: broker.Brokers, Username: broker.SASL.Username, Password: string(broker.SASL.Password), Rename: names.Rename,
 		})
-		if err == nil {
-			err = w.cluster.Install(ctx, w.namespace, manifests)
-		}
-		if err != nil {
-			return fmt.Errorf("deploying the autoscaler: %w", err)
-		}
 	}
-	if err := w.cluster.WaitReady(ctx, kube.Ref("apps/v1", "Deployment", w.namespace, workerName)); err != nil {
-		return errors.Join(err, context.Cause(ctx))
-	}
-	return w.session.Play(ctx, w)
-}
-
-// remove deletes the namespace, and then the topics, which the pods would otherwise go on asking for.
-func (w *workload) remove(ctx context.Context) error {
-	var err error
-	if w.session != nil && w.session.Plan.Has(scenarios.StopBroker) {
-		w.session.Abandon() // Its broker goes with the namespace.
-	} else if w.session != nil {
-		err = errors.Join(w.stopWorkers(ctx), w.session.Close(ctx))
-	}
-	namespaces := w.cluster.Clientset().CoreV1().Namespaces()
-	if deleted := namespaces.Delete(ctx, w.namespace, metav1.DeleteOptions{}); deleted != nil {
-		return errors.Join(err, deleted)
-	}
-	return errors.Join(err, kube.Wait(ctx, "the namespace to go", func(ctx context.Context) error {
-		if _, err := namespaces.Get(ctx, w.namespace, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
-			return errors.Join(errors.New("it is still there"), err)
-		}
-		return nil
-	}))
-}
-
-// stopWorkers deletes the Deployment and waits for its pods, which leave their group as they go.
-func (w *workload) stopWorkers(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, clearUpLimit/2)
-	defer cancel()
-	client, workers := w.cluster.Clientset(), metav1.ListOptions{LabelSelector: workerSelector}
-	if err := client.AppsV1().Deployments(w.namespace).DeleteCollection(ctx, metav1.DeleteOptions{}, workers); err != nil {
-		return err
-	}
-	// A pod is not given its whole grace period to finish a record that no longer matters.
-	pods := client.CoreV1().Pods(w.namespace)
-	if err := pods.DeleteCollection(ctx, *metav1.NewDeleteOptions(5), workers); err != nil {
-		return err
-	}
-	return kube.Wait(ctx, "the workers to stop", func(ctx context.Context) error {
-		left, err := pods.List(ctx, workers)
-		if err == nil && len(left.Items) > 0 {
-			return fmt.Errorf("%d are left", len(left.Items))
-		}
-		return err
+	config := names.Worker()
+	config.Name = "$(POD_NAME)"
+	container := programContainer(workerName, workerImage, config.Args()...)
+	container.Env = append(container.Env, corev1.EnvVar{
+		Name: "POD_NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.name"}},
 	})
+	// A probe runs once a second at best, so it is left out where it could only add to the time measured.
+	if config.Startup > 0 {
+		container.Args = append(container.Args, fmt.Sprintf("--ready-address=:%d", readyPort))
+		container.ReadinessProbe = &corev1.Probe{
+			ProbeHandler:  corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(readyPort)}},
+			PeriodSeconds: 1,
+		}
+	}
+	return &app.Workload{Kind: app.Deployment, Name: workerName, Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{
+		Containers:                    []corev1.Container{container},
+		TerminationGracePeriodSeconds: new(int64(math.Ceil(names.Plan.Consumer.TerminationGrace.Seconds()))),
+		AutomountServiceAccountToken:  new(false),
+		EnableServiceLinks:            new(false),
+	}}}, nil
+}
+
+// programContainer runs one of our programs, within the "restricted" Pod Security Standard.
+func programContainer(name, image string, args ...string) corev1.Container {
+	return corev1.Container{
+		Name:            name,
+		Image:           image,
+		ImagePullPolicy: corev1.PullIfNotPresent, // The tag is a hash of the content.
+		Args:            args,
+		EnvFrom:         []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: connectionSecret}}}},
+		SecurityContext: &corev1.SecurityContext{
+			RunAsNonRoot:             new(true),
+			AllowPrivilegeEscalation: new(false),
+			ReadOnlyRootFilesystem:   new(true),
+			Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+			SeccompProfile:           &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+		},
+	}
+}
+
+// objectsOf returns what has to be applied to run a workload at the plan's initial count.
+func objectsOf(w *app.Workload, plan *scenarios.Plan) []object {
+	var objects []object
+	for _, source := range w.Sources {
+		objects = append(objects, sourceObject(source))
+	}
+	selector := map[string]string{replicaLabel: "true"}
+	w.Template.Labels = maps.Collect(maps.All(w.Template.Labels)) // Never nil.
+	maps.Copy(w.Template.Labels, selector)
+	if plan.Has(scenarios.Quota) {
+		countAgainstQuota(w)
+	}
+	typeMeta, objectMeta := metav1.TypeMeta{APIVersion: "apps/v1", Kind: w.Kind}, metav1.ObjectMeta{Name: w.Name, Labels: selector}
+	replicas, labelSelector := new(int32(plan.Replicas)), &metav1.LabelSelector{MatchLabels: selector}
+	if w.Kind == app.StatefulSet {
+		return append(objects, &appsv1.StatefulSet{TypeMeta: typeMeta, ObjectMeta: objectMeta, Spec: appsv1.StatefulSetSpec{
+			Replicas: replicas, Selector: labelSelector, Template: w.Template,
+			ServiceName: w.Name, PodManagementPolicy: appsv1.PodManagementPolicyType(w.PodManagement),
+		}})
+	}
+	return append(objects, &appsv1.Deployment{TypeMeta: typeMeta, ObjectMeta: objectMeta, Spec: appsv1.DeploymentSpec{
+		Replicas: replicas, Selector: labelSelector, Template: w.Template,
+	}})
+}
+
+func countAgainstQuota(w *app.Workload) {
+	for _, container := range w.Containers() {
+		delete(container.Resources.Requests, corev1.ResourceEphemeralStorage)
+		delete(container.Resources.Limits, corev1.ResourceEphemeralStorage)
+	}
+	resources := &w.Template.Spec.Containers[w.Main].Resources
+	resources.Requests = maps.Collect(maps.All(resources.Requests))
+	resources.Requests[corev1.ResourceEphemeralStorage] = *resource.NewQuantity(quotaUnit, resource.BinarySI)
+}
+
+func sourceObject(source *app.Source) object {
+	if source.Kind == manifest.KindSecret {
+		secret := newSecret(source.Name, source.Data)
+		secret.Type = corev1.SecretType(source.Type)
+		return secret
+	}
+	configMap := &corev1.ConfigMap{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: source.Kind}, ObjectMeta: metav1.ObjectMeta{Name: source.Name},
+		Data: map[string]string{}, BinaryData: map[string][]byte{},
+	}
+	for key, value := range source.Data {
+		if utf8.ValidString(value) {
+			configMap.Data[key] = value
+		} else {
+			configMap.BinaryData[key] = []byte(value)
+		}
+	}
+	return configMap
+}
+
+func newSecret(name string, data map[string]string) *corev1.Secret {
+	secret := &corev1.Secret{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: manifest.KindSecret}, ObjectMeta: metav1.ObjectMeta{Name: name},
+		Data: map[string][]byte{},
+	}
+	for key, value := range data {
+		secret.Data[key] = []byte(value)
+	}
+	return secret
 }

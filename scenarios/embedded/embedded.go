@@ -26,14 +26,20 @@ const (
 )
 
 // Environment is the embedded environment. The zero value is ready to use.
-type Environment struct{}
+type Environment struct {
+	// Broker, if set, is used in place of the embedded one. A run makes its own topics there, and deletes them.
+	Broker *kafkaconn.Settings
+}
 
 // Name implements scenarios.Environment.
 func (Environment) Name() string { return scenarios.Embedded }
 
 // Check implements scenarios.Environment.
-func (Environment) Check(plan *scenarios.Plan) error {
-	if bytes := live.Bytes(plan); bytes > maxBytes {
+func (e Environment) Check(plan *scenarios.Plan) error {
+	if e.Broker != nil && plan.Has(scenarios.StopBroker) {
+		return errors.New("fault stopBroker cannot be produced on your own broker: leave --brokers out")
+	}
+	if bytes := live.Bytes(plan); e.Broker == nil && bytes > maxBytes {
 		return fmt.Errorf("the load comes to %s, and the embedded broker keeps at most %s in memory: use --env sim",
 			humanize.IBytes(uint64(bytes)), humanize.IBytes(maxBytes))
 	}
@@ -48,7 +54,11 @@ func (Environment) Check(plan *scenarios.Plan) error {
 }
 
 // Play implements scenarios.Environment.
-func (Environment) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder) error {
+func (e Environment) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder) error {
+	if e.Broker != nil {
+		rec.Fact("Broker", "the user's own")
+		return play(ctx, plan, rec, *e.Broker, nil)
+	}
 	gate := &gate{}
 	server, err := broker.Start(broker.Config{Extra: []kfake.Opt{kfake.ListenFn(gate.listen)}})
 	if err != nil {
@@ -57,12 +67,15 @@ func (Environment) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder
 	defer server.Close()
 	rec.Fact("Broker", "kfake, in process")
 	rec.Fact("group.initial.rebalance.delay.ms", "0")
+	return play(ctx, plan, rec, kafkaconn.Settings{Brokers: []string{server.Addr()}}, gate)
+}
 
-	session, err := live.Open(ctx, live.NewID(), plan, rec, kafkaconn.Settings{Brokers: []string{server.Addr()}})
+func play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder, broker kafkaconn.Settings, gate *gate) (err error) {
+	session, err := live.Open(ctx, live.NewNames(live.NewID(), plan), rec, broker)
 	if err != nil {
 		return err
 	}
-	defer session.Abandon()
+	defer func() { err = errors.Join(err, session.Close(ctx)) }()
 
 	ctx, fail := context.WithCancelCause(ctx)
 	w := &workload{session: session, gate: gate, replicas: newReplicaSet(ctx, session, fail), restart: make(chan struct{}, 1)}

@@ -2,13 +2,13 @@ package live
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lagrig/lagrig/internal/offsets"
+	"github.com/lagrig/lagrig/internal/worker"
 	"github.com/lagrig/lagrig/scenarios"
 )
 
@@ -40,23 +40,21 @@ func (s *Session) play(ctx context.Context, workload Workload) error {
 		return err
 	}
 	defer load.close()
-	reports, err := s.followReports()
+	sampler, release, err := s.newSampler()
 	if err != nil {
 		return err
 	}
-	defer reports.close()
+	defer release()
 
 	start, err := workload.Begin(ctx)
 	if err != nil {
 		return err
 	}
-	s.start.Store(&start)
-	s.Recorder.Start(start)
+	s.begin(start)
 	if err := SleepUntil(ctx, start); err != nil {
 		return err
 	}
 
-	sampler := newSampler(s)
 	tasks, running := errgroup.WithContext(ctx)
 	tasks.Go(func() error { return load.run(running, start) })
 	tasks.Go(func() error { return s.injectFaults(running, start, workload) })
@@ -64,11 +62,32 @@ func (s *Session) play(ctx context.Context, workload Workload) error {
 	played := tasks.Wait()
 
 	// However the run ended, what there is of it is accounted for, unless it is the broker that is gone.
-	closed := s.closeAccounts(context.WithoutCancel(ctx), sampler, reports, load.delivery())
+	closed := sampler.close(context.WithoutCancel(ctx), load.delivery())
 	if played != nil {
 		return played
 	}
 	return closed
+}
+
+// newSampler returns a sampler with the meter that suits the consumer, and a function that releases it.
+func (s *Session) newSampler() (_ *sampler, release func(), err error) {
+	sampler := &sampler{
+		Observer: s.Observer, reader: s.Reader, query: s.query(), duration: s.Plan.Duration,
+		stopped: s.Plan.BrokerStoppedAt, retention: s.newRetention(),
+	}
+	for _, partition := range s.Plan.Partitions() {
+		sampler.add(worker.Partition{Topic: s.Rename(partition.Topic), ID: int32(partition.Partition)})
+	}
+	if s.Plan.Own() {
+		meter := newCommitMeter(s.Observer)
+		if sampler.meter = meter; s.Plan.Output() != nil {
+			meter.audit = s.auditOutput
+		}
+		return sampler, func() {}, nil
+	}
+	meter, err := newReportMeter(s)
+	sampler.meter = meter
+	return sampler, meter.stop, err
 }
 
 // awaitInitialReplicas waits until the replicas that the run starts with hold their partitions.
@@ -78,7 +97,7 @@ func (s *Session) awaitInitialReplicas(ctx context.Context) error {
 		return nil
 	}
 	return Await(ctx, "the initial replicas", 2*time.Minute+s.Plan.Consumer.Startup, func(ctx context.Context) error {
-		reading, err := s.read(ctx)
+		reading, err := read(ctx, s.Reader, s.query())
 		if err != nil {
 			return err
 		}
@@ -88,19 +107,10 @@ func (s *Session) awaitInitialReplicas(ctx context.Context) error {
 				held += len(assigned.Partitions)
 			}
 		}
-		if len(reading.Group.Members) != want || reading.Group.State != offsets.Stable || held != len(reading.Partitions) {
+		if len(reading.Group.Members) < want || reading.Group.State != offsets.Stable || held != len(reading.Partitions) {
 			return fmt.Errorf("the group is %s, and %d of %d members hold %d of %d partitions",
 				reading.Group.State, len(reading.Group.Members), want, held, len(reading.Partitions))
 		}
 		return nil
 	})
-}
-
-// read returns the offsets of the run's topics, and its group.
-func (s *Session) read(ctx context.Context) (offsets.Result, error) {
-	result := s.Reader.ReadOne(ctx, offsets.Query{Group: s.group(), Topics: s.topics(), Starts: true, Members: true})
-	if errors.Is(result.Err, context.DeadlineExceeded) {
-		return result, fmt.Errorf("the broker does not answer: %w", result.Err)
-	}
-	return result, result.Err
 }

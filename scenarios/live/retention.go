@@ -14,6 +14,7 @@ import (
 // retention deletes records on time. Kafka's own retention drops whole segments every five minutes, which is too
 // coarse for a scenario that lasts two.
 type retention struct {
+	admin *kadm.Client
 	// keep holds the retention of each topic that has one.
 	keep    map[string]time.Duration
 	pending map[string][]expiry
@@ -25,9 +26,23 @@ type expiry struct {
 	ends map[int32]kadm.Offset
 }
 
+// newRetention returns nil, which keeps everything, if no topic has a retention.
+func (s *Session) newRetention() *retention {
+	r := &retention{admin: s.admin, keep: map[string]time.Duration{}, pending: map[string][]expiry{}}
+	for _, topic := range s.Plan.Topics {
+		if topic.Retention > 0 {
+			r.keep[s.Rename(topic.Name)] = topic.Retention
+		}
+	}
+	if len(r.keep) == 0 {
+		return nil
+	}
+	return r
+}
+
 // note remembers where the partitions end now.
 func (r *retention) note(partitions []offsets.Partition) {
-	if len(r.keep) == 0 {
+	if r == nil {
 		return
 	}
 	var ends kadm.Offsets
@@ -40,7 +55,10 @@ func (r *retention) note(partitions []offsets.Partition) {
 }
 
 // enforce deletes what lay below the partitions' ends a retention ago.
-func (r *retention) enforce(ctx context.Context, admin *kadm.Client) error {
+func (r *retention) enforce(ctx context.Context) error {
+	if r == nil {
+		return nil
+	}
 	due := kadm.Offsets{}
 	for topic, pending := range r.pending {
 		for ; len(pending) > 0 && time.Now().After(pending[0].at); pending = pending[1:] {
@@ -51,7 +69,7 @@ func (r *retention) enforce(ctx context.Context, admin *kadm.Client) error {
 	if len(due) == 0 {
 		return nil
 	}
-	deleted, err := admin.DeleteRecords(ctx, due)
+	deleted, err := r.admin.DeleteRecords(ctx, due)
 	if err = errors.Join(err, deleted.Error()); err != nil {
 		return fmt.Errorf("deleting expired records: %w", err)
 	}

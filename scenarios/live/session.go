@@ -4,50 +4,43 @@ package live
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"regexp"
+	"net"
 	"slices"
+	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/internal/offsets"
 	"github.com/lagrig/lagrig/internal/worker"
-	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
-	"github.com/lagrig/lagrig/scenarios/ledger"
 	"github.com/lagrig/lagrig/scenarios/recorder"
 )
 
 // brokerPatience is how long the broker may fail to answer, outside a fault, before the run is given up.
 const brokerPatience = 15 * time.Second
 
-// Session is one run's own topics and groups on a broker. Their names end in its ID, so that it meets no other's.
+// ErrBegun says that a broker already holds the topics of a run with this ID.
+var ErrBegun = errors.New("the run was begun before")
+
+// Session is one run's own topics and group on a broker.
 type Session struct {
-	// ID is random, and fit for a DNS label.
-	ID       string
-	Plan     *scenarios.Plan
-	Recorder *recorder.Recorder
+	Names
+	*Observer
 	// Client and Reader reach the broker.
 	Client []kgo.Opt
 	Reader *offsets.Reader
 
 	client *kgo.Client
 	admin  *kadm.Client
-	// names are the scenario's topics and groups.
-	names []string
-	// created are the topics that this session made, and so the only ones that it deletes.
-	created []string
-	start   atomic.Pointer[time.Time]
-	ledger  ledger.Ledger
+	// created is set once the broker holds something of this session's.
+	created bool
 }
 
 // Bytes estimates what a broker has to store for the plan.
@@ -61,12 +54,9 @@ func Bytes(plan *scenarios.Plan) float64 {
 	return bytes
 }
 
-// NewID returns an ID for a session.
-func NewID() string { return strings.ToLower(rand.Text()[:8]) }
-
 // Open creates the run's topics, and the commits that it starts with. The caller must Close the session.
-func Open(ctx context.Context, id string, plan *scenarios.Plan, rec *recorder.Recorder, broker kafkaconn.Settings) (*Session, error) {
-	s := &Session{ID: id, Plan: plan, Recorder: rec, names: namesIn(plan)}
+func Open(ctx context.Context, names Names, rec *recorder.Recorder, broker kafkaconn.Settings) (*Session, error) {
+	s := &Session{Names: names, Observer: newObserver(rec, names.inScenarioNames)}
 	var err error
 	if s.Client, err = broker.Options(); err != nil {
 		return nil, err
@@ -89,53 +79,74 @@ func Open(ctx context.Context, id string, plan *scenarios.Plan, rec *recorder.Re
 }
 
 func (s *Session) prepare(ctx context.Context) error {
-	// An interrupt does not cut this short: a topic whose creation was given up on could not be told from another's.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*brokerPatience)
-	defer cancel()
-	if err := worker.CreateHarnessTopic(ctx, s.admin, s.harnessTopic()); err != nil {
-		return fmt.Errorf("creating topic %s: %w", s.harnessTopic(), err)
+	if err := s.createTopics(ctx); err != nil {
+		return err
 	}
-	s.created = append(s.created, s.harnessTopic())
-
 	var commits kadm.Offsets
 	for _, topic := range s.Plan.Topics {
-		const brokersReplication = -1
-		name := s.Rename(topic.Name)
-		if _, err := s.admin.CreateTopic(ctx, int32(topic.Partitions), brokersReplication, nil, name); err != nil {
-			return fmt.Errorf("creating topic %s: %w", name, err)
-		}
-		s.created = append(s.created, name)
 		for id := range int32(topic.Partitions) {
-			commits.AddOffset(name, id, 0, -1)
+			commits.AddOffset(s.Rename(topic.Name), id, 0, -1)
 		}
 	}
 	// A new topic takes a moment to get its leaders.
-	return Await(ctx, "the new topics", brokerPatience, func(ctx context.Context) error {
-		if _, err := s.read(ctx); err != nil || !s.Plan.Committed {
+	return Await(ctx, "the new topics", 2*brokerPatience, func(ctx context.Context) error {
+		if _, err := read(ctx, s.Reader, s.query()); err != nil || !s.Plan.Committed {
 			return err
 		}
-		return s.admin.CommitAllOffsets(ctx, s.group(), commits)
+		return s.admin.CommitAllOffsets(ctx, s.Group(), commits)
 	})
+}
+
+func (s *Session) createTopics(ctx context.Context) error {
+	reachable, cancel := context.WithTimeout(ctx, brokerPatience)
+	defer cancel()
+	if err := s.client.Ping(reachable); err != nil {
+		return err
+	}
+	// An interrupt does not cut this short: a topic whose creation was given up on might appear after the clearing up.
+	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 2*brokerPatience)
+	defer cancel()
+	create := func(name string, partitions int) error {
+		const brokersReplication = -1
+		if _, err := s.admin.CreateTopic(ctx, int32(partitions), brokersReplication, nil, name); err != nil {
+			return fmt.Errorf("creating topic %s: %w", name, err)
+		}
+		return nil
+	}
+
+	err := create(s.harnessTopic(), worker.HarnessPartitions)
+	if errors.Is(err, kerr.TopicAlreadyExists) {
+		return ErrBegun
+	}
+	s.created = err == nil
+	for _, topic := range s.Plan.Topics {
+		if err == nil {
+			err = create(s.Rename(topic.Name), topic.Partitions)
+		}
+	}
+	if output := s.Plan.Output(); err == nil && output != nil {
+		err = create(s.Rename(output.Topic), s.Plan.Topics[0].Partitions)
+	}
+	return err
+}
+
+// Brokers returns the address of every broker, as the cluster advertises them.
+func (s *Session) Brokers(ctx context.Context) ([]string, error) {
+	brokers, err := s.admin.ListBrokers(ctx)
+	addresses := make([]string, len(brokers))
+	for i, broker := range brokers {
+		addresses[i] = net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port)))
+	}
+	return addresses, err
 }
 
 // Close deletes the session's topics and its group, even if ctx has ended. The replicas should be gone by then.
 func (s *Session) Close(ctx context.Context) error {
 	defer s.Abandon()
-	if len(s.created) == 0 {
+	if !s.created {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), brokerPatience)
-	defer cancel()
-	deleted, err := s.admin.DeleteTopics(ctx, s.created...)
-	if err = errors.Join(err, deleted.Error()); err != nil {
-		return fmt.Errorf("deleting topics %s: %w", strings.Join(s.created, ", "), err)
-	}
-	// Killed members hold their group until they time out. Its commits went with the topics, so it then expires.
-	_, err = s.admin.DeleteGroup(ctx, s.group())
-	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) && !errors.Is(err, kerr.NonEmptyGroup) {
-		return fmt.Errorf("deleting group %s: %w", s.group(), err)
-	}
-	return nil
+	return Remove(context.WithoutCancel(ctx), s.admin, s.ID)
 }
 
 // Abandon is Close for a broker that is about to go itself: it only drops the connections.
@@ -144,80 +155,9 @@ func (s *Session) Abandon() {
 	s.Reader.Close()
 }
 
-// Seconds places a moment on the run's clock. Until the run has started, that clock stands at zero.
-func (s *Session) Seconds(at time.Time) float64 {
-	if start := s.start.Load(); start != nil {
-		return max(at.Sub(*start).Seconds(), 0)
-	}
-	return 0
-}
+func (s *Session) query() offsets.Query { return offsets.Query{Group: s.Group(), Topics: s.Topics()} }
 
-// Now is the present moment on the run's clock.
-func (s *Session) Now() float64 { return s.Seconds(time.Now()) }
-
-// Worker returns the settings of a replica. The caller gives it its name.
-func (s *Session) Worker() worker.Config {
-	consumer := s.Plan.Consumer
-	return worker.Config{
-		Group:          s.group(),
-		Topics:         s.topics(),
-		HarnessTopic:   s.harnessTopic(),
-		WorkTime:       consumer.WorkTime,
-		Threads:        consumer.Threads,
-		Startup:        consumer.Startup,
-		CommitInterval: consumer.CommitInterval,
-		SessionTimeout: consumer.SessionTimeout,
-		RebalanceStall: consumer.RebalanceStall,
-		Eager:          consumer.Rebalance == scenarios.Eager,
-		CommitFirst:    consumer.CommitFirst,
-	}
-}
-
-// Object returns the plan's ScaledObject for this session, given the brokers' address as the autoscaler sees it.
-func (s *Session) Object(brokers string) api.ScaledObject { return s.Plan.ObjectOn(brokers, s.Rename) }
-
-// Decided records a decision, with the session's names in it put back to the scenario's.
-func (s *Session) Decided(decision record.Decision) {
-	for i := range decision.Reasons {
-		for _, name := range s.names {
-			decision.Reasons[i] = strings.ReplaceAll(decision.Reasons[i], s.Rename(name), name)
-		}
-	}
-	s.Recorder.Decision(decision)
-}
-
-// notInKafkaName also matches ".", which Kafka takes but confuses with "_".
-var notInKafkaName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
-
-// Rename returns the session's name for one of the scenario's topics or groups. It is one that Kafka accepts, and
-// that stays apart from the others however much of it had to be replaced or cut.
-func (s *Session) Rename(name string) string {
-	return fmt.Sprintf("%.30s-%d-%s", notInKafkaName.ReplaceAllString(name, "_"), slices.Index(s.names, name), s.ID)
-}
-
-func (s *Session) group() string        { return s.Rename(s.Plan.Consumer.Group) }
-func (s *Session) harnessTopic() string { return "lagrig-" + s.ID }
-
-func (s *Session) topics() []string {
-	names := make([]string, len(s.Plan.Topics))
-	for i, topic := range s.Plan.Topics {
-		names[i] = s.Rename(topic.Name)
-	}
-	return names
-}
-
-func namesIn(plan *scenarios.Plan) []string {
-	var names []string
-	for _, topic := range plan.Topics {
-		names = append(names, topic.Name)
-	}
-	names = append(names, plan.Consumer.Group)
-	if plan.Settings != nil {
-		for _, trigger := range plan.Settings.Triggers {
-			if trigger.Kafka != nil {
-				names = append(names, trigger.Kafka.Group)
-			}
-		}
-	}
-	return names
+// consumer returns a client that reads the given partitions.
+func (s *Session) consumer(from map[string]map[int32]kgo.Offset, options ...kgo.Opt) (*kgo.Client, error) {
+	return kgo.NewClient(slices.Concat(s.Client, options, []kgo.Opt{kgo.ConsumePartitions(from)})...)
 }

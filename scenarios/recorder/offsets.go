@@ -14,13 +14,10 @@ func (r *Recorder) AddPartitions(partitions ...record.Partition) {
 	r.evidence.Partitions = append(r.evidence.Partitions, partitions...)
 }
 
-// Sample records a reading of every partition, and the number of distinct records processed so far. Topics start
-// empty, so the end offsets add up to what was produced. The caller may reuse offsets.
+// Sample records a reading of every partition, and the number of distinct records processed so far.
+// The caller may reuse offsets.
 func (r *Recorder) Sample(t float64, offsets []record.Offsets, consumed int64) {
-	sample := r.sample(round(t), offsets, consumed)
-	if r.options.OnSample != nil {
-		r.options.OnSample(sample)
-	}
+	r.Relay(r.sample(round(t), offsets, consumed))
 }
 
 func (r *Recorder) sample(t float64, offsets []record.Offsets, consumed int64) record.Sample {
@@ -55,7 +52,7 @@ func (r *Recorder) sample(t float64, offsets []record.Offsets, consumed int64) r
 		produced, totalLag = produced+partition.End, totalLag+lag
 		start[i], end[i], committed[i], peakLag[i] = partition.Start, partition.End, partition.Committed, max(peakLag[i], lag)
 	}
-	sample.Produced, sample.Lag = produced, totalLag
+	sample.Produced, sample.Lag = produced-r.options.Past, totalLag
 	r.evidence.Timeline = append(r.evidence.Timeline, sample)
 	r.evidence.Seconds = t
 	return sample

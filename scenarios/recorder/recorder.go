@@ -17,6 +17,8 @@ type Options struct {
 	Seconds float64
 	// Partitions are those that exist at the start.
 	Partitions []record.Partition
+	// Past is the sum of the offsets at which the run takes the partitions up: zero for topics that start empty.
+	Past int64
 	// Offered returns the profile's rate at t.
 	Offered func(t float64) float64
 	// Needed is the demand for replicas, or nil if capacity is unknown.
@@ -93,6 +95,28 @@ func (r *Recorder) Close(delivery record.Delivery, ledger record.Ledger, unfinis
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.evidence.Delivery, r.evidence.Ledger, r.evidence.Unfinished = delivery, ledger, unfinished
+}
+
+// Calibrate notes what was measured of a consumer that is not a model.
+func (r *Recorder) Calibrate(calibration record.Calibration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.evidence.Calibration = &calibration
+}
+
+// Relay passes on the progress of a run that another process records.
+func (r *Recorder) Relay(sample record.Sample) {
+	if r.options.OnSample != nil {
+		r.options.OnSample(sample)
+	}
+}
+
+// Adopt takes that process's evidence, and keeps the facts that were noted here.
+func (r *Recorder) Adopt(evidence record.Evidence) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	evidence.Facts = append(r.evidence.Facts, evidence.Facts...)
+	r.evidence = evidence
 }
 
 // Evidence returns what was recorded up to the last sample. The Recorder must not be used afterwards.

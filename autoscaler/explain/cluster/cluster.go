@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/yaml"
 
@@ -31,24 +32,29 @@ type Reader struct {
 	Namespace string
 }
 
-// Open connects through a context of the user's kubeconfig. An empty namespace is the context's own.
-func Open(kubeContext, namespace string) (Reader, error) {
+// Context returns the connection and the namespace that a context of the user's kubeconfig names.
+func Context(name string) (config *rest.Config, namespace string, err error) {
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(),
-		&clientcmd.ConfigOverrides{CurrentContext: kubeContext})
+		&clientcmd.ConfigOverrides{CurrentContext: name})
 	// Looking first keeps the loader from falling back to the cluster that this process may run in.
-	if raw, err := loader.RawConfig(); err != nil || raw.Contexts[kubeContext] == nil {
-		return Reader{}, exit.BadInput.Wrap(cmp.Or(err, fmt.Errorf("the kubeconfig has no context %q", kubeContext)))
+	if raw, err := loader.RawConfig(); err != nil || raw.Contexts[name] == nil {
+		return nil, "", exit.BadInput.Wrap(cmp.Or(err, fmt.Errorf("the kubeconfig has no context %q", name)))
 	}
-	config, err := loader.ClientConfig()
-	if err == nil && namespace == "" {
+	if config, err = loader.ClientConfig(); err == nil {
 		namespace, _, err = loader.Namespace()
 	}
+	return config, namespace, exit.BadInput.Wrap(err)
+}
+
+// Open connects through a context of the user's kubeconfig. An empty namespace is the context's own.
+func Open(kubeContext, namespace string) (Reader, error) {
+	config, own, err := Context(kubeContext)
 	if err != nil {
-		return Reader{}, exit.BadInput.Wrap(err)
+		return Reader{}, err
 	}
 	config.Timeout, config.QPS, config.Burst = 20*time.Second, 50, 50
 	client, err := dynamic.NewForConfig(config)
-	return Reader{client, namespace}, exit.BadInput.Wrap(err)
+	return Reader{client, cmp.Or(namespace, own)}, exit.BadInput.Wrap(err)
 }
 
 // Snapshot is a deployed ScaledObject.

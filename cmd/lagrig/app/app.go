@@ -11,6 +11,9 @@ func New() *cobra.Command {
 	}
 	root.AddCommand(
 		newRunCommand(),
+		newWatchCommand(),
+		newCleanCommand(),
+		newAgentCommand(),
 		newCompareCommand(),
 		newTuneCommand(),
 		newBrokerCommand(),

@@ -44,7 +44,7 @@ trajectories overlaid. The exit code is 1 if any run missed an expectation.`,
 		RunE:              c.run,
 	}
 	flags := cmd.Flags()
-	c.environments.register(flags)
+	c.environments.register(cmd)
 	c.seeds.register(flags)
 	flags.StringSliceVar(&c.variants.Autoscalers, "autoscaler", nil, "`names` to compare, of lag, rate, keda and none")
 	flags.StringArrayVar(&c.variants.Manifests, "manifest", nil, "`file` or folder that holds a ScaledObject to compare; - is stdin")

@@ -53,7 +53,7 @@ because the environment failed, and 130 after an interrupt.`,
 		RunE:              c.run,
 	}
 	flags := cmd.Flags()
-	c.environments.register(flags)
+	c.environments.register(cmd)
 	flags.StringVar(&c.autoscaler, "autoscaler", "", "what scales: lag, rate, keda or none (default: what would in production)")
 	flags.StringArrayVar(&c.manifests, "manifest", nil, "`file` or folder that holds the ScaledObject, in place of the scenario's; - is stdin")
 	c.seeds.register(flags)

@@ -88,7 +88,7 @@ func (c *tuneCommand) run(cmd *cobra.Command, args []string) (err error) {
 }
 
 func (c *tuneCommand) writeManifest(cmd *cobra.Command, scenario *scenarios.Scenario, changes []tune.Change) error {
-	tuned, err := tune.Rewrite(scenario.Manifest, changes)
+	tuned, err := tune.Rewrite(scenario.Manifest.Object, changes)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,10 @@ func New() *cobra.Command {
 		Example: "  worker --brokers kafka:9092 --topic orders --group orders --harness-topic lagrig --work-time 10ms",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := connection.Resolve(cmd.ErrOrStderr())
+			settings, err := kafkaconn.FromEnv()
+			if err != nil || connection.Given() {
+				settings, err = connection.Resolve(cmd.ErrOrStderr())
+			}
 			if err != nil {
 				return err
 			}

@@ -1,0 +1,176 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/lagrig/lagrig/autoscaler/manifest"
+)
+
+// Source is a ConfigMap or a Secret, with only the keys that the workload uses.
+type Source struct {
+	Kind, Name string
+	// Type is a Secret's, if it has one.
+	Type string
+	Data map[string]string
+}
+
+// collector copies out of the manifests what a pod refers to. A key that nothing reads is left behind, and with it
+// the production address that a variable of app.env used to come from.
+type collector struct {
+	set      *manifest.Set
+	from     *manifest.Object
+	sources  []*Source
+	problems []error
+}
+
+func collectSources(w *Workload, set *manifest.Set, from *manifest.Object, mapped map[string]string) ([]*Source, error) {
+	c := collector{set: set, from: from}
+	for _, container := range w.Containers() {
+		c.collectEnv(container, mapped)
+	}
+	for _, volume := range w.Template.Spec.Volumes {
+		c.collectVolume(volume.VolumeSource)
+	}
+	for _, secret := range w.Template.Spec.ImagePullSecrets {
+		c.take(manifest.KindSecret, secret.Name, new(true), only())
+	}
+	return c.sources, errors.Join(c.problems...)
+}
+
+func (c *collector) collectEnv(container *corev1.Container, mapped map[string]string) {
+	for _, from := range container.EnvFrom {
+		unmapped := func(key string) bool {
+			_, found := mapped[from.Prefix+key]
+			return !found
+		}
+		if ref := from.ConfigMapRef; ref != nil {
+			c.take(manifest.KindConfigMap, ref.Name, ref.Optional, unmapped)
+		}
+		if ref := from.SecretRef; ref != nil {
+			c.take(manifest.KindSecret, ref.Name, ref.Optional, unmapped)
+		}
+	}
+	for _, variable := range container.Env {
+		if from := variable.ValueFrom; from != nil && from.ConfigMapKeyRef != nil {
+			c.take(manifest.KindConfigMap, from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional, only(from.ConfigMapKeyRef.Key))
+		} else if from != nil && from.SecretKeyRef != nil {
+			c.take(manifest.KindSecret, from.SecretKeyRef.Name, from.SecretKeyRef.Optional, only(from.SecretKeyRef.Key))
+		}
+	}
+}
+
+func (c *collector) collectVolume(volume corev1.VolumeSource) {
+	if ref := volume.ConfigMap; ref != nil {
+		c.take(manifest.KindConfigMap, ref.Name, ref.Optional, items(ref.Items))
+	}
+	if ref := volume.Secret; ref != nil {
+		c.take(manifest.KindSecret, ref.SecretName, ref.Optional, items(ref.Items))
+	}
+	if volume.Projected == nil {
+		return
+	}
+	for _, source := range volume.Projected.Sources {
+		if ref := source.ConfigMap; ref != nil {
+			c.take(manifest.KindConfigMap, ref.Name, ref.Optional, items(ref.Items))
+		}
+		if ref := source.Secret; ref != nil {
+			c.take(manifest.KindSecret, ref.Name, ref.Optional, items(ref.Items))
+		}
+	}
+}
+
+// only wants the given keys or, if none is given, all.
+func only(keys ...string) func(string) bool {
+	return func(key string) bool { return len(keys) == 0 || slices.Contains(keys, key) }
+}
+
+func items(projected []corev1.KeyToPath) func(string) bool {
+	keys := make([]string, len(projected))
+	for i, item := range projected {
+		keys[i] = item.Key
+	}
+	return only(keys...)
+}
+
+func (c *collector) take(kind, name string, optional *bool, wanted func(key string) bool) {
+	object := c.set.Referent(c.from, kind, name)
+	if object == nil {
+		if optional == nil || !*optional {
+			c.problems = append(c.problems, fmt.Errorf(
+				"%s: %s %s uses %s %s, which is not in the manifests: add one with values for a test", c.from.File, c.from.Kind, c.from.Name, kind, name))
+		}
+		return
+	}
+	i := slices.IndexFunc(c.sources, func(s *Source) bool { return s.Kind == kind && s.Name == name })
+	if i < 0 {
+		i, c.sources = len(c.sources), append(c.sources, &Source{Kind: kind, Name: name, Type: object.Text("type"), Data: map[string]string{}})
+	}
+	for _, key := range object.Keys() {
+		if value, _ := object.Data(key); wanted(key) && value.Known {
+			c.sources[i].Data[key] = value.Text
+		} else if wanted(key) {
+			c.problems = append(c.problems, fmt.Errorf("%s: key %s of %s %s cannot be decoded", value.Place(), key, kind, name))
+		}
+	}
+}
+
+// setting is one text that the application is given.
+type setting struct {
+	// place says where it stands, and key is its name there, if it has one.
+	place, key string
+	secret     bool
+	text       *string
+}
+
+// eachSetting visits every text that can tell the application where to connect. visit may change it.
+func (w *Workload) eachSetting(visit func(setting)) {
+	inMap := func(owner string, secret bool, data map[string]string) {
+		for _, key := range slices.Sorted(maps.Keys(data)) {
+			text := data[key]
+			visit(setting{owner + " " + key, key, secret, &text})
+			data[key] = text
+		}
+	}
+	inMap("pod annotation", false, w.Template.Annotations)
+	for _, container := range w.Containers() {
+		for i := range container.Env {
+			variable := &container.Env[i]
+			visit(setting{"container " + container.Name + ", variable " + variable.Name, variable.Name, false, &variable.Value})
+		}
+		for _, words := range commandsOf(container) {
+			for i := range words {
+				visit(setting{"container " + container.Name + ", command line", words[max(i-1, 0)], false, &words[i]})
+			}
+		}
+	}
+	for _, source := range w.Sources {
+		switch {
+		case source.Name == envSecret:
+			inMap("app.env", false, source.Data)
+		case source.Type != string(corev1.SecretTypeDockerConfigJson): // That one is for the kubelet.
+			inMap(source.Kind+" "+source.Name+", key", source.Kind == manifest.KindSecret, source.Data)
+		}
+	}
+}
+
+func commandsOf(container *corev1.Container) [][]string {
+	commands := [][]string{container.Command, container.Args}
+	for _, probe := range []*corev1.Probe{container.StartupProbe, container.ReadinessProbe, container.LivenessProbe} {
+		if probe != nil && probe.Exec != nil {
+			commands = append(commands, probe.Exec.Command)
+		}
+	}
+	if container.Lifecycle != nil {
+		for _, hook := range []*corev1.LifecycleHandler{container.Lifecycle.PostStart, container.Lifecycle.PreStop} {
+			if hook != nil && hook.Exec != nil {
+				commands = append(commands, hook.Exec.Command)
+			}
+		}
+	}
+	return commands
+}
