@@ -29,7 +29,7 @@ PREPARE = go mod download && bin/lagrig kind prepare --install
 # SANDBOX confines a command on machines that need it (docs/kind.md), and adds nothing on others.
 SANDBOX = kind/sandbox/sandbox.sh
 
-.PHONY: help build bin/lagrig test lint integration test-cluster e2e install dist clean
+.PHONY: e2e-long help build bin/lagrig test lint integration test-cluster e2e install dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
