@@ -62,11 +62,13 @@ type Producer struct {
 	// Acks other than AcksAll turn idempotence off.
 	Acks          Acks
 	NoIdempotence bool
-	// Linger is how long a batch waits for more records. Nil means 5 ms, or 0 if records are further apart.
+	// Linger is how long a batch waits for more records. Nil means 5 ms: 0 if records are further apart, and 1 ms
+	// at the rate max.
 	Linger *time.Duration
 	// DeliveryTimeout is how long after its scheduled time a record is given up. Zero means a minute.
 	DeliveryTimeout time.Duration
-	// BufferBytes bounds the memory of records that await acknowledgement. Zero means 16 MiB.
+	// BufferBytes bounds the memory of records that await acknowledgement. Zero means 16 MiB, and at the rate max
+	// no more than 16,384 records.
 	BufferBytes int
 	// RequestBytes bounds a produce request. Zero means 4 MiB, or what the longest record needs.
 	RequestBytes int
@@ -76,10 +78,20 @@ func (p Producer) deliveryTimeout() time.Duration {
 	return cmp.Or(p.DeliveryTimeout, DefaultDeliveryTimeout)
 }
 
+func (p Producer) bufferBytes(load *Load, sizes Sizes) int {
+	if load.Profile.Unpaced() { // The buffer is always full then, so more of it is only more to keep in cache.
+		const records = 16 << 10
+		return cmp.Or(p.BufferBytes, min(DefaultBufferBytes, records*(sizes.record+recordOverhead)))
+	}
+	return cmp.Or(p.BufferBytes, DefaultBufferBytes)
+}
+
 func (p Producer) linger(load *Load) time.Duration {
 	switch {
 	case p.Linger != nil:
 		return *p.Linger
+	case load.Profile.Unpaced():
+		return time.Millisecond // Batches fill anyway, and a full buffer would wait this long.
 	case load.Profile.Peak(profile.Forever)*DefaultLinger.Seconds() < 1:
 		return 0
 	}

@@ -45,25 +45,33 @@ func newDealer(load *Load, config Config) *dealer {
 // deal returns count of the shard's records from its first, and appends their keys to scratch. Each partition's
 // records keep their order. The cards are valid until the next call.
 func (d *dealer) deal(first int64, count int, scratch []byte) ([]card, []byte) {
-	partitions := d.partitions.Load()
-	cards := slices.Grow(d.inOrder[:0], count)[:count]
-	number, turn := d.shard.Record(first), int32(first%int64(partitions))
-	for i := range cards {
-		c := card{number: number, partition: turn}
-		if d.keys != nil {
-			c.keyStart = int32(len(scratch))
-			scratch = d.keys.Append(scratch, number)
-			c.keyEnd, d.probe.Key = int32(len(scratch)), scratch[c.keyStart:]
-			c.partition = int32(d.hasher.Partition(&d.probe, int(partitions)))
-		} else if turn++; turn == partitions {
-			turn = 0
-		}
-		cards[i], number = c, number+d.shard.Stride()
+	partitions := int(d.partitions.Load())
+	if d.keys == nil {
+		return d.roundRobin(first, count, partitions), scratch
 	}
-	if d.inOrder = cards; count > int(partitions) {
-		cards = d.group(cards, int(partitions))
+	cards := slices.Grow(d.inOrder[:0], count)[:count]
+	for i := range cards {
+		number, start := d.shard.Record(first+int64(i)), len(scratch)
+		scratch = d.keys.Append(scratch, number)
+		d.probe.Key = scratch[start:]
+		cards[i] = card{number, int32(d.hasher.Partition(&d.probe, partitions)), int32(start), int32(len(scratch))}
+	}
+	if d.inOrder = cards; count > partitions {
+		cards = d.group(cards, partitions)
 	}
 	return cards, scratch
+}
+
+func (d *dealer) roundRobin(first int64, count, partitions int) []card {
+	cards := d.grouped[:0]
+	for turn := range min(count, partitions) {
+		partition := int32((first + int64(turn)) % int64(partitions))
+		for i := turn; i < count; i += partitions {
+			cards = append(cards, card{number: d.shard.Record(first + int64(i)), partition: partition})
+		}
+	}
+	d.grouped = cards
+	return cards
 }
 
 // group is a counting sort by partition.

@@ -36,7 +36,7 @@ func newGenerator(load *Load, config Config) *Generator {
 	g := &Generator{load: load, config: config, sizes: load.Sizes(config.Seed, table.Total()), wire: &wire{origin: time.Now()}}
 	g.ledger, g.dealer = newLedger(g.wire), newDealer(load, config)
 	blank := kgo.Record{Topic: config.Topic, Headers: load.headers}
-	g.buffer = newBuffer(cmp.Or(config.Producer.BufferBytes, DefaultBufferBytes), g.sizes, blank, g.ledger)
+	g.buffer = newBuffer(config.Producer.bufferBytes(load, g.sizes), g.sizes, blank, g.ledger)
 	g.monitor = &monitor{table: table, ledger: g.ledger, wire: g.wire, buffer: g.buffer, deliveryTimeout: config.Producer.deliveryTimeout()}
 	return g
 }

@@ -67,7 +67,7 @@ func (s Spec) template(dir string, compressed bool, problems *FieldErrors) paylo
 			problems.note("template", err)
 			return payload.Payload{}
 		}
-		text, place = strings.ReplaceAll(string(content), "\r\n", "\n"), path+": "
+		text, place = string(content), path+": "
 	}
 	p, err := payload.Template(text, compressed)
 	if err != nil {

@@ -81,7 +81,7 @@ func (p *Properties) load(path string) error {
 }
 
 func parseProperties(text []byte) (*properties.Properties, error) {
-	escaped := verbatim.ReplaceAllStringFunc(strings.ReplaceAll(string(text), "\r\n", "\n"), strings.NewReplacer(`\`, `\\`).Replace)
+	escaped := verbatim.ReplaceAllStringFunc(string(text), strings.NewReplacer(`\`, `\\`).Replace)
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
 	return loader.LoadBytes([]byte(escaped + "\n"))
 }

@@ -39,7 +39,7 @@ func lookUp(provider, name, key string) (string, error) {
 	}
 	text, err := textfile.Read(name)
 	if err != nil || key == "" {
-		return strings.TrimRight(string(text), "\r\n"), err
+		return strings.TrimRight(string(text), "\n"), err
 	}
 	file, err := parseProperties(text)
 	if err != nil {

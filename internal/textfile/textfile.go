@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -36,12 +37,12 @@ func ReadBytes(path string) ([]byte, error) {
 	return data, err
 }
 
-// Read returns a file without its byte order mark, and as UTF-8 if the mark says UTF-16.
+// Read returns a file without its byte order mark, as UTF-8 if the mark says UTF-16, and with \n as its line ends.
 func Read(path string) ([]byte, error) {
 	data, err := ReadBytes(path)
 	if err != nil {
 		return nil, err
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return data, err
+	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), err
 }

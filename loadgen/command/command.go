@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -70,8 +71,10 @@ func TuneProcess(spec loadgen.Spec) {
 	if os.Getenv("GOMAXPROCS") == "" && strings.EqualFold(cmp.Or(spec.Compression, "none"), "none") {
 		runtime.GOMAXPROCS(1)
 	}
-	// The heap is nearly all reused records. The default would let a trickle of garbage double it over a long run.
+	// The heap is nearly all reused records. Collecting while it first fills finds nothing, and after that the default
+	// would let a trickle of garbage double it.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(35)
+		debug.SetGCPercent(400)
+		time.AfterFunc(time.Second, func() { debug.SetGCPercent(50) })
 	}
 }

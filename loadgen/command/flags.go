@@ -86,9 +86,9 @@ func (o *options) registerProducer(f *pflag.FlagSet) {
 	parsed(f, &p.Acks, "acks", "all", acks, "wait for `WHOM`: all, 1 (the leader) or 0 (nobody)")
 	f.BoolVar(&o.idempotent, "idempotent", true, "let the broker drop duplicates from retries; needs --acks all")
 	f.StringVar(&o.spec.Compression, "compression", "", "`CODEC`: none (default), gzip, snappy, lz4 or zstd")
-	parsed(f, &p.Linger, "linger", "", pointer(time.ParseDuration), "let a batch wait `DURATION` for more records (default 5ms, or 0 below 200/s)")
+	parsed(f, &p.Linger, "linger", "", pointer(time.ParseDuration), "let a batch wait `DURATION` for more records (default 5ms; 0 below 200/s, 1ms at max)")
 	parsed(f, &p.DeliveryTimeout, "delivery-timeout", loadgen.DefaultDeliveryTimeout.String(), duration, "give a record up `DURATION` after its scheduled time")
-	parsed(f, &p.BufferBytes, "buffer", humanize.IBytes(loadgen.DefaultBufferBytes), bytes, "keep up to `BYTES` of records awaiting acknowledgement")
+	parsed(f, &p.BufferBytes, "buffer", "", bytes, "keep up to `BYTES` of records awaiting acknowledgement (default 16 MiB; at max, 16,384 records)")
 	parsed(f, &p.RequestBytes, "max-request-size", "", bytes, "keep produce requests within `BYTES` (default 4 MiB)")
 }
 

@@ -67,6 +67,8 @@ func (j *job) run(ctx context.Context, out, progress io.Writer) error {
 	summary, err := generator.Run(ctx, j.startAt)
 	if j.drain > 0 && summary.Acknowledged > 0 && ctx.Err() == nil {
 		err = errors.Join(err, group.Drain(ctx, j.drain))
+	} else if group != nil {
+		group.Refresh(ctx)
 	}
 	stopShowing()
 	return errors.Join(err, result{summary, group.Status()}.print(out, j.json))

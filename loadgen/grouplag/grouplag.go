@@ -55,11 +55,14 @@ func Watch(ctx context.Context, settings kafkaconn.Settings, group, topic string
 	ctx, w.stop = context.WithCancel(ctx)
 	w.polling.Go(func() {
 		for pause(ctx, watchInterval) {
-			_, _ = w.read(ctx) // A failure shows as an unknown lag.
+			w.Refresh(ctx)
 		}
 	})
 	return w, nil
 }
+
+// Refresh takes a reading now. A failure shows as an unknown lag.
+func (w *Watcher) Refresh(ctx context.Context) { _, _ = w.read(ctx) }
 
 // Close stops the readings.
 func (w *Watcher) Close() {

@@ -31,7 +31,7 @@ func ReadLines(path string) (Samples, error) {
 			return nil, fmt.Errorf("%s:%d is not UTF-8 text; the payload format binary sends a whole file as one value", path, number)
 		}
 		if len(bytes.TrimSpace(line)) > 0 {
-			samples = append(samples, bytes.TrimRight(line, "\r\n"))
+			samples = append(samples, bytes.TrimSuffix(line, []byte("\n")))
 		}
 	}
 	return samples, samples.check(path)

@@ -36,12 +36,13 @@ func (r row) cell(column int) string {
 	return r.cells[column]
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+// comment leaves out spreadsheets' error values, such as #N/A and #DIV/0!.
+var comment = regexp.MustCompile(`(?m)^#([^A-Z\n]|[A-Z][a-z]|$).*`)
 
 // readTable uses the first separator that leads to a row of data. The comma comes late, since the other files may
 // have decimal commas.
 func readTable(text string) (table, error) {
-	text = lineEnds.Replace(text)
+	text = comment.ReplaceAllString(text, "")
 	for _, separator := range "\t;|, " {
 		if t, err := split(text, separator); err != nil || len(t.rows) > 0 {
 			return t, err
@@ -52,7 +53,7 @@ func readTable(text string) (table, error) {
 
 func split(text string, separator rune) (table, error) {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.Comment, reader.FieldsPerRecord, reader.LazyQuotes = separator, '#', -1, true
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
 	reader.TrimLeadingSpace = separator != '\t'
 	t := table{separator: separator}
 	for above := 0; above < maxPreamble; {
