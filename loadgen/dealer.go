@@ -76,7 +76,8 @@ func (d *dealer) roundRobin(first int64, count, partitions int) []card {
 
 // group is a counting sort by partition.
 func (d *dealer) group(cards []card, partitions int) []card {
-	starts := append(d.starts[:0], make([]int32, partitions+1)...)
+	starts := slices.Grow(d.starts[:0], partitions+1)[:partitions+1]
+	clear(starts)
 	for i := range cards {
 		starts[cards[i].partition+1]++
 	}

@@ -13,7 +13,7 @@ const batchedOffsetFetch = 8
 
 // answerForUnknownGroups does what Kafka does when asked for the offsets of a group that does not exist yet: it
 // reports no commit for each partition. kfake says GROUP_ID_NOT_FOUND, on which KEDA fails.
-func (b *Broker) answerForUnknownGroups(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive,staticcheck // kfake's signature.
+func (b *Broker) answerForUnknownGroups(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's signature.
 	b.cluster.KeepControl()
 	req := request.(*kmsg.OffsetFetchRequest)
 	resp := req.ResponseKind().(*kmsg.OffsetFetchResponse)

@@ -34,7 +34,7 @@ func readTrustStore(store []byte, password string) (string, error) {
 		if chainErr != nil {
 			return "", notAStore(err)
 		}
-		certificates = append(chain, leaf)
+		certificates = append([]*x509.Certificate{leaf}, chain...)
 	}
 	if len(certificates) == 0 {
 		return "", errNoCertificate

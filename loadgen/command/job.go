@@ -72,7 +72,9 @@ func (j *job) readConnection(flags *pflag.FlagSet, notes io.Writer) error {
 	}
 	opts, err := j.settings.Options()
 	secure, tlsErr := j.settings.TLS.Config()
-	j.config.Client = append(opts, kgo.DialTLSConfig(nil), kgo.Dialer(socket.Dialer(secure)))
+	// This dialer does the TLS itself.
+	opts = append(opts, kgo.DialTLSConfig(nil), kgo.Dialer(socket.Dialer(secure)))
+	j.config.Client = opts
 	return exit.BadInput.Wrap(cmp.Or(err, tlsErr))
 }
 

@@ -131,8 +131,8 @@ func TestIntegralAgreesWithSummingTheRate(t *testing.T) {
 			const slices = 50
 			var sum float64
 			step := (piece.End - piece.Start) / slices
-			for i := range time.Duration(slices) {
-				sum += p.Rate(piece.Start+i*step+step/2) * step.Seconds()
+			for i := range slices {
+				sum += p.Rate(piece.Start+time.Duration(i)*step+step/2) * step.Seconds()
 			}
 			if want := p.Integral(piece.End) - p.Integral(piece.Start); math.Abs(sum-want) > 1e-3*want+1e-6 {
 				t.Fatalf("%v from %v to %v: the rate sums to %v, the integral is %v", p, piece.Start, piece.End, sum, want)

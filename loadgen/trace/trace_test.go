@@ -79,7 +79,7 @@ func TestRefusalsNameThePlaceAndTheFix(t *testing.T) {
 		"0,5\n20,5\n10,5\n30,5":            "t.csv:3: the time is out of order",
 		"t,r\n0,#DIV/0!\n10,1\n20,1":       `t.csv:2: "#DIV/0!" is not a number`,
 		"t,r\nabout 0,1\n10,1\n20,1":       `t.csv:2: "about 0" is not a time`,
-		"t,r\n#REF!,1\n10,1\n20,1": `t.csv:2: "#REF!" is not a time`,
+		"t,r\n#REF!,1\n10,1\n20,1":         `t.csv:2: "#REF!" is not a time`,
 		"0,5\n10,-1":                       "negative",
 		"0,5 MB/s\n10,6 MB/s":              "not in records",
 		"0;1,234\n10;1,500":                "thousands separator",
