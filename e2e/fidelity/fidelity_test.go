@@ -78,7 +78,7 @@ func tuned(t *testing.T, scenario *scenarios.Scenario) *scenarios.Scenario {
 func TestInSim(t *testing.T) {
 	var rows table
 	for _, c := range trials() {
-		onKind, err := reports.Read(filepath.Join(*out, c.name, scenarios.Kind))
+		onKind, err := reports.Read(filepath.Join(*out, c.name, scenarios.Kind, "result.json"))
 		if err != nil {
 			t.Error(err)
 			continue

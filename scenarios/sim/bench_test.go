@@ -22,14 +22,21 @@ func day(peak float64, partitions int, duration string) string {
 // BenchmarkDay goes from the text of a scenario to its stored reports.
 func BenchmarkDay(b *testing.B) {
 	for _, c := range []struct {
+		autoscaler string
 		peak       float64
 		partitions int
 		duration   string
-	}{{100, 64, "24h"}, {1e6, 64, "24h"}, {1e6, 640, "24h"}, {1e6, 64, "240h"}} {
-		b.Run(fmt.Sprintf("rate=%.0f/partitions=%d/duration=%s", c.peak, c.partitions, c.duration), func(b *testing.B) {
+	}{
+		{scenarios.Lag, 100, 64, "24h"},
+		{scenarios.Lag, 1e6, 64, "24h"},
+		{scenarios.Lag, 1e6, 640, "24h"},
+		{scenarios.Lag, 1e6, 64, "240h"},
+		{scenarios.Rate, 1e6, 64, "24h"},
+	} {
+		b.Run(fmt.Sprintf("%s/peak=%.0f/partitions=%d/duration=%s", c.autoscaler, c.peak, c.partitions, c.duration), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				run := playWith(b, day(c.peak, c.partitions, c.duration), scenarios.Options{Seed: 1})
+				run := playWith(b, day(c.peak, c.partitions, c.duration), scenarios.Options{Autoscaler: c.autoscaler, Seed: 1})
 				if _, err := reports.Write(b.TempDir(), reports.Result{Run: run}); err != nil {
 					b.Fatal(err)
 				}

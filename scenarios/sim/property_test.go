@@ -50,11 +50,15 @@ func anyScenario(t *rapid.T, workTime float64, rest int) string {
 			fmt.Sprintf(`offsetResetPolicy: earliest, allowIdleConsumers: "true", lagThreshold: "%.0f"`, math.Ceil(5/workTime)))
 }
 
+func anyOptions(t *rapid.T) scenarios.Options {
+	return scenarios.Options{Autoscaler: oneOf(t, "autoscaler", scenarios.Lag, scenarios.Rate), Seed: rapid.Uint64().Draw(t, "seed")}
+}
+
 func TestProperties(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		workTime := oneOf(t, "work time", 0.0001, 0.01, 0.7, 5)
-		text, options := anyScenario(t, workTime, 0), scenarios.Options{Seed: rapid.Uint64().Draw(t, "seed")}
+		text, options := anyScenario(t, workTime, 0), anyOptions(t)
 		run := playWith(t, text, options)
 		if run.Verdict == record.Inconclusive { // As it is when the ledger does not add up.
 			t.Fatalf("%s\n%s", run.Cause, text)
@@ -105,7 +109,7 @@ func TestEveryBacklogDrains(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		text := anyScenario(t, oneOf(t, "work time", 0.01, 0.7), 1200)
-		run := playWith(t, text, scenarios.Options{Seed: rapid.Uint64().Draw(t, "seed")})
+		run := playWith(t, text, anyOptions(t))
 		if run.Ledger.Waiting > 0 || *run.Summary.FinalLag > 0 || *run.Ledger.Lost > 0 && !strings.Contains(text, "commitFirst: true") {
 			t.Fatalf("%+v with %d lost and a lag of %d\n%s", run.Ledger, *run.Ledger.Lost, *run.Summary.FinalLag, text)
 		}

@@ -19,18 +19,20 @@ import (
 	"github.com/lagrig/lagrig/scenarios/recorder"
 )
 
-// The delays of the cluster and the broker that a scenario does not set, in seconds. The first group was measured on
-// kind; docs/benchmarks/simulator.md says how.
+// The delays of the cluster and the broker that a scenario does not set, in seconds. Those of pods were measured on kind,
+// as docs/benchmarks/simulator.md describes.
 const (
 	// podSchedule passes from a change of the count until a new pod has a node.
 	podSchedule = 0.05
-	// podStart passes from then until its process runs. Pods that start together are podSpacing apart, up to
-	// podQueue, beyond which a cluster has other nodes to turn to.
-	podStart   = 1.0
-	podSpacing = 0.22
-	podQueue   = 4.0
+	// podStart passes from then until its process runs. Pods that start together slow each other down, by podCrowding
+	// for each other and as much again for each that is ahead. Beyond podQueue a cluster has other nodes to turn to.
+	podStart    = 0.55
+	podCrowding = 0.13
+	podQueue    = 4.0
+	// podReport passes until the cluster shows that a pod is ready, by when its members have asked to join.
+	podReport = 0.5
 	// podExit passes from the end of a pod's process until its room is free.
-	podExit = 0.7
+	podExit = 1.3
 	// groupSync is the round trip in which members get their assignment.
 	groupSync = 0.02
 	// firstFetch passes until a member that held nothing has its first records.
@@ -70,7 +72,7 @@ func (*Environment) Check(*scenarios.Plan) error { return nil }
 // Play runs the plan. The same plan always gives the same record.
 func (e *Environment) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder) error {
 	rec.Start(plan.Start)
-	rec.Fact("pod start", duration(podSchedule+podStart).String()+", modelled")
+	rec.Fact("pod start", duration(podSchedule+podStart+podReport).String()+", modelled")
 	rec.Fact("group.initial.rebalance.delay.ms", fmt.Sprint(duration(initialRebalanceDelay).Milliseconds()))
 	w := newWorld(plan, rec, e.sharesOf)
 	defer w.close()

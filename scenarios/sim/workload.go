@@ -23,8 +23,6 @@ type workload struct {
 	// running counts the pods that take room, which quota limits.
 	running, quota int
 	created        int
-	// lastStart is when the process of the latest pod starts.
-	lastStart float64
 }
 
 type pod struct {
@@ -44,6 +42,7 @@ func (w *workload) startWith(replicas int) {
 	w.rec.Desired(0, replicas)
 	for range replicas {
 		p := w.create()
+		w.runProcess(p)
 		w.makeReady(p)
 		for _, m := range p.members {
 			m.nextCommit *= w.random.Float64()
@@ -105,29 +104,36 @@ func (w *workload) enter(p *pod, state recorder.PodState) {
 
 // schedule starts the pending pods that there is room for.
 func (w *workload) schedule() {
+	var starting []*pod
 	for _, p := range w.pods {
 		switch {
 		case p.state != recorder.Pending:
 		case w.running >= w.quota:
 			w.rec.Unschedulable(w.now, p.name, "the quota allows "+strconv.Itoa(w.quota)+" replicas")
 		default:
-			w.start(p)
+			w.running++
+			w.enter(p, recorder.Starting)
+			starting = append(starting, p)
 		}
+	}
+	for ahead, p := range starting {
+		crowd := len(starting) - 1
+		delay := min(podCrowding*float64(crowd), podQueue/2) * (1 + float64(ahead)/float64(max(crowd, 1)))
+		w.after(podStart+delay+w.plan.Consumer.Startup.Seconds(), func() { w.start(p) })
 	}
 }
 
 func (w *workload) start(p *pod) {
-	w.running++
-	w.enter(p, recorder.Starting)
-	alone := w.now + podStart
-	w.lastStart = min(max(alone, w.lastStart+podSpacing), alone+podQueue)
-	w.at(w.lastStart+w.plan.Consumer.Startup.Seconds(), func() {
-		if p.state != recorder.Starting {
-			return
-		}
-		w.makeReady(p)
-		for _, m := range p.members {
-			w.withBroker(w.now, func() { w.group.join(m) })
+	if p.state != recorder.Starting {
+		return
+	}
+	w.runProcess(p)
+	for _, m := range p.members {
+		w.withBroker(w.now, func() { w.group.join(m) })
+	}
+	w.after(podReport, func() {
+		if p.state == recorder.Starting {
+			w.makeReady(p)
 		}
 	})
 }
@@ -135,6 +141,9 @@ func (w *workload) start(p *pod) {
 func (w *workload) makeReady(p *pod) {
 	p.readyAt = w.now
 	w.enter(p, recorder.Ready)
+}
+
+func (w *workload) runProcess(p *pod) {
 	for thread := range w.plan.Consumer.Threads {
 		p.members = append(p.members, &member{
 			world: w.world, pod: p, id: p.name + "-" + strconv.Itoa(thread),

@@ -11,7 +11,10 @@ import (
 	"github.com/lagrig/lagrig/scenarios"
 )
 
-const behaviorPath = "spec.advanced.horizontalPodAutoscalerConfig.behavior."
+const (
+	behaviorPath    = "spec.advanced.horizontalPodAutoscalerConfig.behavior."
+	annotationsPath = "metadata.annotations."
+)
 
 // Change gives one field of the ScaledObject a new value.
 type Change struct {
@@ -39,8 +42,9 @@ func knobsOf(s *scenarios.Scenario, settings *decide.Settings) []knob {
 		cooldowns := descending(upTo(seconds, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 300, 600, 1800))
 		knobs = append(knobs, numberKnob("spec.cooldownPeriod", "%s", settings.Cooldown.Seconds(), cooldowns))
 	}
-	if settings.Policy != decide.Lag {
-		return knobs
+	if settings.Policy == decide.Rate { // It goes by neither thresholds, polls nor windows.
+		waits := upTo(seconds, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 300, 600)
+		return append(knobs, numberKnob(annotationsPath+api.AnnotationWait, `"%ss"`, settings.Rate.Wait, waits))
 	}
 	if sleeps || slices.ContainsFunc(settings.Triggers, func(t decide.Trigger) bool { return t.Spec.UseCachedMetrics }) {
 		polls := upTo(seconds, 1, 2, 5, 10, 15, 30, 60)

@@ -63,8 +63,7 @@ func (c Change) locate(root *yaml.Node) (old, value *yaml.Node, err error) {
 
 // splitPath cuts a path at its dots, but for those in the name of an annotation.
 func splitPath(path string) []string {
-	const annotations = "metadata.annotations."
-	if name, ok := strings.CutPrefix(path, annotations); ok {
+	if name, ok := strings.CutPrefix(path, annotationsPath); ok {
 		return []string{"metadata", "annotations", name}
 	}
 	return strings.Split(path, ".")

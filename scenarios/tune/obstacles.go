@@ -10,6 +10,7 @@ import (
 	"github.com/lagrig/lagrig/reports/findings"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
+	"github.com/lagrig/lagrig/scenarios"
 )
 
 // obstacles says what stands in the way, given the worst run of the closest settings. It plays that seed twice more:
@@ -88,10 +89,13 @@ func delayObstacles(eager *record.Run, late []record.Outcome) []string {
 		}
 		notes = append(notes, fmt.Sprintf("Going from %d to %s takes %s.", scaleUp.From, human.Count(scaleUp.To, "replica"), strings.Join(stages, ", then ")))
 	}
-	scaling := eager.Setup.Scaling
-	return append(notes, fmt.Sprintf("No setting shortens the pod start time, %s of it the consumer's own, or the HPA's %s between syncs. "+
-		"Start pods faster, keep more of them warm with minReplicaCount, or try --autoscaler rate.",
-		human.Seconds(eager.Setup.Consumer.StartupSeconds), human.Seconds(scaling.SyncSeconds)))
+	notes = append(notes, fmt.Sprintf("No setting shortens the pod start time, %s of it the consumer's own. "+
+		"Start pods faster, or keep more of them warm with minReplicaCount.", human.Seconds(eager.Setup.Consumer.StartupSeconds)))
+	if eager.Autoscaler == scenarios.Lag {
+		notes = append(notes, fmt.Sprintf("Nor does any shorten the HPA's %s between syncs, which --autoscaler rate does without.",
+			human.Seconds(eager.Setup.Scaling.SyncSeconds)))
+	}
+	return notes
 }
 
 func list(missed []record.Outcome) string {

@@ -74,9 +74,7 @@ func NewSearch(scenario *scenarios.Scenario) (*Search, error) {
 		return nil, exit.BadInput.Errorf("%s: nothing under expect limits the wait, so the cheapest settings would hardly scale at all: "+
 			"add a limit such as waitP99Seconds: {max: 30}", scenario.Source)
 	}
-	if space.knobs = knobsOf(scenario, plan.Settings); len(space.knobs) == 0 {
-		return nil, exit.BadInput.Errorf("%s: the ScaledObject has no setting to tune under policy %s", scenario.Source, plan.Autoscaler)
-	}
+	space.knobs = knobsOf(scenario, plan.Settings)
 	return &Search{effort: effortFor(scenario), space: space, random: rand.New(rand.NewPCG(1, 1))}, nil
 }
 
@@ -169,5 +167,5 @@ func (s *Search) candidates(winner *trial, met bool) []comparison.Candidate {
 
 // Name is the part of the path that tells the field from the others.
 func (c Change) Name() string {
-	return strings.NewReplacer(behaviorPath, "", "spec.advanced.", "", "spec.", "", ".metadata", "").Replace(c.Path)
+	return strings.NewReplacer(behaviorPath, "", annotationsPath, "", "spec.advanced.", "", "spec.", "", ".metadata", "").Replace(c.Path)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/reports/comparison"
 	"github.com/lagrig/lagrig/reports/record"
@@ -110,6 +111,21 @@ func TestObstaclesAreNamed(t *testing.T) {
 				t.Errorf("met: %t, want %q in:\n%s", answer.Met, c.want, notes)
 			}
 		})
+	}
+}
+
+func TestPolicyRateHasItsOwnSettings(t *testing.T) {
+	t.Parallel()
+	s := scenario(t, 6, burst)
+	s.Object.APIVersion = api.APIVersion
+	answer := briefly(t, s, effort{samples: 10, starts: 1, seeds: 2, pairs: 2, proof: 4})
+	if !answer.Met || len(answer.Changes) == 0 {
+		t.Fatal(answer.Comparison.Notes)
+	}
+	for _, change := range answer.Changes {
+		if name := change.Name(); name != "cooldownPeriod" && name != api.AnnotationWait {
+			t.Errorf("it changed %s", name)
+		}
 	}
 }
 
