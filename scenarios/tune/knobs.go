@@ -31,6 +31,8 @@ type knob struct {
 	values []string
 	// written is the index of the value in force, which needs no change.
 	written int
+	// likely, if set, is the index of a value that is seldom wrong, so that random trials had better vary other knobs.
+	likely *int
 }
 
 // knobsOf lists the fields that bear on the scenario. The replica bounds are the user's own, and never among them.
@@ -40,7 +42,9 @@ func knobsOf(s *scenarios.Scenario, settings *decide.Settings) []knob {
 	sleeps := settings.Min == 0 || settings.Idle != nil
 	if sleeps {
 		cooldowns := descending(upTo(seconds, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 300, 600, 1800))
-		knobs = append(knobs, numberKnob("spec.cooldownPeriod", "%s", settings.Cooldown.Seconds(), cooldowns))
+		k := numberKnob("spec.cooldownPeriod", "%s", settings.Cooldown.Seconds(), cooldowns)
+		k.likely = new(slices.Index(k.values, "5"))
+		knobs = append(knobs, k)
 	}
 	if settings.Policy == decide.Rate { // It goes by neither thresholds, polls nor windows.
 		waits := upTo(seconds, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 300, 600)
@@ -48,7 +52,9 @@ func knobsOf(s *scenarios.Scenario, settings *decide.Settings) []knob {
 	}
 	if sleeps || slices.ContainsFunc(settings.Triggers, func(t decide.Trigger) bool { return t.Spec.UseCachedMetrics }) {
 		polls := upTo(seconds, 1, 2, 5, 10, 15, 30, 60)
-		knobs = append(knobs, numberKnob("spec.pollingInterval", "%s", settings.PollingInterval.Seconds(), polls))
+		k := numberKnob("spec.pollingInterval", "%s", settings.PollingInterval.Seconds(), polls)
+		k.likely = new(slices.Index(k.values, "1"))
+		knobs = append(knobs, k)
 	}
 	return slices.Concat(knobs, thresholdKnobs(s, settings), behaviorKnobs(s, settings))
 }

@@ -5,28 +5,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/lagrig/lagrig/scenarios"
 )
-
-// effort says how widely to search. It follows the size of the scenario and not the clock, so that the answer is the
-// same on every machine.
-type effort struct {
-	// samples settings are tried at random, and the best starts of them are improved on seeds seeds.
-	samples, starts, seeds int
-	// pairs is how many changes of two knobs at once are tried before a setting counts as the best nearby.
-	pairs int
-	// proof is how many seeds the answer must pass.
-	proof int
-}
-
-func effortFor(s *scenarios.Scenario) effort {
-	const small = 600 * (16 + 16) // Ten minutes on 16 partitions.
-	// A replica for each partition has many members without one, which still cost a little.
-	size := s.Duration.Seconds() * float64(len(s.Partitions())*(3+s.Consumer.Threads)/4+16)
-	scaled := func(least, most int) int { return min(max(int(float64(most)*small/size), least), most) }
-	return effort{samples: scaled(40, 300), starts: scaled(1, 3), seeds: scaled(2, 6), pairs: scaled(10, 60), proof: scaled(20, 600)}
-}
 
 // Search looks for the cheapest trial that passes. It samples the whole space, improves the best samples one or two
 // knobs at a time, and then tests the winner on many more seeds. A seed that proves harder joins those that every
@@ -36,101 +15,138 @@ type Search struct {
 	*space
 	random *rand.Rand
 	// hard are the seeds that trials are compared on, with the one that was last found hard first.
-	hard       []uint64
+	hard []uint64
+	// finalists are the best samples, and where they and earlier winners have led.
+	finalists  []*trial
 	onProgress func(Progress)
 }
 
 // best returns the winner, and whether it passed every seed.
 func (s *Search) best(ctx context.Context) (winner *trial, met bool, err error) {
-	const (
-		rounds = 16
-		// After this many rounds a winner that passes is taken, however tight it is on some seed.
-		choosyRounds = 2
-	)
+	const rounds = 16
 	s.hard = seedsUpTo(s.seeds)
-	starts, err := s.sample(ctx)
-	if err != nil {
+	if winner, err = s.explore(ctx); err != nil {
 		return nil, false, err
 	}
 	var proven *trial // The latest winner that passed every seed.
-	for round := range rounds {
-		if winner, err = s.improve(ctx, starts); err != nil {
+	for round := 0; round < rounds && winner.over(s.hard).miss == 0; round++ {
+		if winner, err = s.simplify(ctx, winner); err != nil {
 			return nil, false, err
-		}
-		if winner.over(s.hard).miss > 0 {
-			break
 		}
 		hardest, err := s.prove(ctx, winner)
 		if err != nil {
 			return nil, false, err
 		}
 		if worst := winner.results[hardest]; worst.miss == 0 {
-			if proven = winner; round >= choosyRounds || worst.tight < winner.over(s.hard).tight+headroom/4 {
+			if proven = winner; s.spent() || worst.tight < winner.over(s.hard).tight+headroom/4 {
 				break
 			}
 		}
-		s.hard, starts = slices.Insert(s.hard, 0, hardest), append(starts, winner)
+		s.hard = slices.Insert(s.hard, 0, hardest)
+		if winner, err = s.mend(ctx, winner); err != nil {
+			return nil, false, err
+		}
 	}
 	return cmp.Or(proven, winner), proven != nil, nil
 }
+
+func (s *Search) spent() bool { return s.progress().Runs > s.runs }
 
 // sample returns the places to start from: the user's own settings, the most eager ones, and the best of many others.
 func (s *Search) sample(ctx context.Context) ([]*trial, error) {
 	var trials []*trial
 	for range s.samples {
 		trials = append(trials, s.choose(func(_ int, k *knob) int {
-			if s.random.IntN(4) == 0 {
+			switch draw := s.random.IntN(4); {
+			case k.likely != nil && draw > 0:
+				return *k.likely
+			case k.likely == nil && draw == 0:
 				return k.written
 			}
 			return s.random.IntN(len(k.values))
 		}))
 	}
-	trials, seeds := distinct(trials), s.hard[:2]
-	err := inParallel(trials, func(_ int, t *trial) error { return s.play(ctx, t, seeds...) })
-	slices.SortStableFunc(trials, func(a, b *trial) int { return a.over(seeds).compare(b.over(seeds)) })
-	return append(trials[:min(len(trials), 4*s.starts)], s.written(), s.eager()), err
-}
-
-// improve descends from the most promising starts, which it replaces by where they lead, and returns the best.
-func (s *Search) improve(ctx context.Context, starts []*trial) (*trial, error) {
-	byResult := func(a, b *trial) int { return a.over(s.hard).compare(b.over(s.hard)) }
-	if err := inParallel(distinct(starts), func(_ int, t *trial) error { return s.play(ctx, t, s.hard...) }); err != nil {
-		return nil, err
-	}
-	slices.SortStableFunc(starts, byResult)
-	for i, start := range starts[:min(len(starts), s.starts)] {
-		var err error
-		if starts[i], err = s.descend(ctx, start); err != nil {
+	// One seed weeds most of them out.
+	trials = distinct(trials)
+	for played, kept := range []int{s.samples / 5, 4 * s.starts} {
+		if err := s.rank(ctx, trials, s.hard[:played+1]); err != nil {
 			return nil, err
 		}
-		if len(s.hard) > s.seeds && starts[i].over(s.hard).miss == 0 {
-			break // This is a repair of the winner, and it has worked.
+		trials = trials[:min(len(trials), kept)]
+	}
+	return append(trials, s.written(), s.eager()), nil
+}
+
+// rank sorts trials by how they fare on seeds, best first.
+func (s *Search) rank(ctx context.Context, trials []*trial, seeds []uint64) error {
+	err := inParallel(distinct(trials), func(_ int, t *trial) error { return s.play(ctx, t, seeds...) })
+	slices.SortStableFunc(trials, func(a, b *trial) int { return a.over(seeds).compare(b.over(seeds)) })
+	return err
+}
+
+// explore descends from the most promising samples, and returns the best that it comes to.
+func (s *Search) explore(ctx context.Context) (_ *trial, err error) {
+	if s.finalists, err = s.sample(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.rank(ctx, s.finalists, s.hard); err != nil {
+		return nil, err
+	}
+	for i, start := range s.finalists[:min(len(s.finalists), s.starts)] {
+		if s.finalists[i], err = s.descend(ctx, start); err != nil {
+			return nil, err
 		}
 	}
-	return s.simplify(ctx, slices.MinFunc(starts, byResult))
+	err = s.rank(ctx, s.finalists, s.hard)
+	return s.finalists[0], err
+}
+
+// mend finds a winner again after a harder seed has turned up: near the old one, unless another finalist is better.
+func (s *Search) mend(ctx context.Context, old *trial) (*trial, error) {
+	s.finalists = distinct(append(s.finalists, old))
+	if err := s.rank(ctx, s.finalists, s.hard); err != nil {
+		return nil, err
+	}
+	var rivals []*trial
+	for turned := range len(s.knobs) + 1 {
+		rivals = append(rivals, s.neighbours(old, turned)...)
+	}
+	winner, err := s.contest(ctx, s.finalists[0], rivals)
+	if err != nil {
+		return nil, err
+	}
+	return s.descend(ctx, winner)
 }
 
 // descend takes better values for one knob after another, or for two at once, until there are none.
 func (s *Search) descend(ctx context.Context, current *trial) (*trial, error) {
-	for step, unchanged := 0, 0; unchanged <= len(s.knobs); step++ {
-		rivals := s.neighbours(current, step%(len(s.knobs)+1))
-		wins := make([]bool, len(rivals))
-		err := inParallel(rivals, func(i int, rival *trial) (err error) {
-			wins[i], err = s.race(ctx, rival, current)
-			return err
-		})
+	for step, unchanged := 0, 0; unchanged <= len(s.knobs) && (!s.spent() || current.over(s.hard).miss > 0); step++ {
+		winner, err := s.contest(ctx, current, s.neighbours(current, step%(len(s.knobs)+1)))
 		if err != nil {
 			return nil, err
 		}
-		unchanged++
-		for i, rival := range rivals {
-			if wins[i] && rival.over(s.hard).compare(current.over(s.hard)) < 0 {
-				current, unchanged = rival, 0
-			}
+		if unchanged++; winner != current {
+			current, unchanged = winner, 0
 		}
-		s.onProgress(s.progress())
 	}
 	return current, nil
+}
+
+// contest returns the best of the rivals that beat current, or else current.
+func (s *Search) contest(ctx context.Context, current *trial, rivals []*trial) (*trial, error) {
+	rivals = slices.DeleteFunc(distinct(rivals), func(rival *trial) bool { return rival == current })
+	wins := make([]bool, len(rivals))
+	err := inParallel(rivals, func(i int, rival *trial) (err error) {
+		wins[i], err = s.race(ctx, rival, current)
+		return err
+	})
+	for i, rival := range rivals {
+		if wins[i] && rival.over(s.hard).compare(current.over(s.hard)) < 0 {
+			current = rival
+		}
+	}
+	s.onProgress(s.progress())
+	return current, err
 }
 
 // neighbours returns the trials that differ in one knob or, past the last knob, a little in two.
@@ -153,7 +169,7 @@ func (s *Search) neighbours(t *trial, turned int) []*trial {
 			return min(max(t.choice[i]+[]int{-3, -2, -1, -1, 1, 1, 2, 3}[s.random.IntN(8)], 0), len(k.values)-1)
 		}))
 	}
-	return slices.DeleteFunc(distinct(trials), func(other *trial) bool { return other == t })
+	return trials
 }
 
 // race reports whether rival beats current. It gives up as soon as that is out of reach, or unlikely.

@@ -22,11 +22,11 @@ type space struct {
 	env      sim.Environment
 	trials   []*trial
 	byKey    map[string]*trial
-	runs     atomic.Int64
+	played   atomic.Int64
 }
 
 func (s *space) progress() Progress {
-	return Progress{Settings: len(s.trials), Runs: int(s.runs.Load())}
+	return Progress{Settings: len(s.trials), Runs: int(s.played.Load())}
 }
 
 // play adds the seeds to a trial's results. Only one goroutine at a time may do so.
@@ -63,7 +63,7 @@ func (s *space) run(ctx context.Context, scenario *scenarios.Scenario, seed uint
 	if err := ctx.Err(); err != nil {
 		return nil, exit.Interrupted.Wrap(err)
 	}
-	s.runs.Add(1)
+	s.played.Add(1)
 	plan, err := scenario.Plan(&s.env, scenarios.Options{Seed: seed})
 	if err != nil {
 		return nil, err

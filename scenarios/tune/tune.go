@@ -75,7 +75,7 @@ func NewSearch(scenario *scenarios.Scenario) (*Search, error) {
 			"add a limit such as waitP99Seconds: {max: 30}", scenario.Source)
 	}
 	space.knobs = knobsOf(scenario, plan.Settings)
-	return &Search{effort: effortFor(scenario), space: space, random: rand.New(rand.NewPCG(1, 1))}, nil
+	return &Search{effort: effortFor(scenario, plan.Settings.Policy), space: space, random: rand.New(rand.NewPCG(1, 1))}, nil
 }
 
 // needsReplicas reports whether too few replicas could break an expectation.

@@ -57,7 +57,7 @@ const burst = `
 
 func TestAnswerIsCheaperAndHoldsOnOtherSeeds(t *testing.T) {
 	t.Parallel()
-	s, brief := scenario(t, 6, burst), effort{samples: 40, starts: 1, seeds: 4, pairs: 10, proof: 100}
+	s, brief := scenario(t, 6, burst), effort{samples: 40, starts: 1, seeds: 4, pairs: 10, proof: 100, runs: 300}
 	answer := briefly(t, s, brief)
 	if !answer.Met {
 		t.Fatal(answer.Comparison.Notes)
@@ -106,7 +106,7 @@ func TestObstaclesAreNamed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := scenario(t, c.maxReplicas, strings.Replace(burst, c.old, c.new, 1))
-			answer := briefly(t, s, effort{samples: 10, starts: 1, seeds: 2, pairs: 2, proof: 4})
+			answer := briefly(t, s, effort{samples: 10, starts: 1, seeds: 2, pairs: 2, proof: 4, runs: 100})
 			if notes := strings.Join(answer.Comparison.Notes, "\n"); answer.Met || !strings.Contains(notes, c.want) {
 				t.Errorf("met: %t, want %q in:\n%s", answer.Met, c.want, notes)
 			}
@@ -118,7 +118,7 @@ func TestPolicyRateHasItsOwnSettings(t *testing.T) {
 	t.Parallel()
 	s := scenario(t, 6, burst)
 	s.Object.APIVersion = api.APIVersion
-	answer := briefly(t, s, effort{samples: 10, starts: 1, seeds: 2, pairs: 2, proof: 4})
+	answer := briefly(t, s, effort{samples: 10, starts: 1, seeds: 2, pairs: 2, proof: 4, runs: 100})
 	if !answer.Met || len(answer.Changes) == 0 {
 		t.Fatal(answer.Comparison.Notes)
 	}
