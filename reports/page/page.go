@@ -35,6 +35,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		},
 		"pack":       pack,
 		"capital":    human.Capital,
+		"consumer":   human.ConsumerBlock,
 		"headlines":  human.Headlines,
 		"mark":       human.Mark,
 		"number":     human.Number[float64],

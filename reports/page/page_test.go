@@ -40,6 +40,14 @@ func TestADayFitsInThreeMegabytes(t *testing.T) {
 	}
 }
 
+func TestShowsWhatWasMeasuredOfAUsersConsumer(t *testing.T) {
+	run := judged(recordtest.Burst())
+	run.Calibration = &record.Calibration{WorkTimeSeconds: new(0.02), Threads: 1}
+	if !strings.Contains(render(run), "workTime: 20ms") {
+		t.Error("no consumer block")
+	}
+}
+
 func TestWaterfallShowsTheStageThatNeverEnded(t *testing.T) {
 	run := judged(recordtest.Play(60, 4, recordtest.Steps(0, 0, 10, 4), recordtest.Steps(0, 0, 20, 4)))
 	run.ScaleUps[0].Stages, run.ScaleUps[0].TotalSeconds, run.ScaleUps[0].ShortSeconds = run.ScaleUps[0].Stages[:1], 10, 50
