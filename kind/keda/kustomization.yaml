@@ -19,6 +19,20 @@ patches:
       - {op: replace, path: /spec/template/spec/containers/0/image, value: %q}
       - {op: test, path: /spec/template/spec/containers/0/args/0, value: --leader-elect}
       - {op: remove, path: /spec/template/spec/containers/0/args/0}
+  # Cron triggers need time zones, which an image from packages lacks. Go tries $ZONEINFO before the image's own.
+  - patch: |
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: keda-operator, namespace: keda}
+      spec:
+        template:
+          spec:
+            containers:
+              - name: keda-operator
+                env: [{name: ZONEINFO, value: /zoneinfo}]
+                volumeMounts: [{name: zoneinfo, mountPath: /zoneinfo, readOnly: true}]
+            volumes:
+              - {name: zoneinfo, hostPath: {path: /usr/share/zoneinfo, type: DirectoryOrCreate}}
   - target: {kind: Deployment, name: keda-metrics-apiserver}
     patch: |
       - {op: replace, path: /spec/template/spec/containers/0/image, value: %q}
