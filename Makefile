@@ -17,8 +17,8 @@ LABELS    ?= !long
 OUT       ?= lagrig-out/e2e
 
 GO_BUILD     = go build -ldflags '-s -w -X github.com/lagrig/lagrig/internal/cli.version=$(VERSION)'
-# The linter runs vet. Here it would only analyse every dependency once more.
-GO_TEST      = go test -vet=off
+# The linter runs vet, and tests need no profile-guided build. Each would go over every dependency once more.
+GO_TEST      = go test -vet=off -pgo=off
 HAVE_CC      = $(shell command -v $(firstword $(shell go env CC)))
 GOLANGCI     = $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
 COMMANDS     = ./cmd/lagrig ./cmd/loadgen
@@ -47,7 +47,7 @@ lint: ## Check formatting, and lint all code under all build tags
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on:" $$unformatted; exit 1; }
 	$(GOLANGCI) run $(PACKAGES)
 
-integration: bin/lagrig ## Run the tests against Apache Kafka, a Kubernetes API server and Chromium
+integration: bin/lagrig ## Run the tests against Apache Kafka and a Kubernetes API server; needs chromium and kcat
 	parts=$$($(PREPARE) kafka $(if $(KUBEBUILDER_ASSETS),,control-plane)); eval "$$parts"; \
 	$(SANDBOX) run-with-api $(GO_TEST) -tags integration -count=1 -timeout 20m $(TESTFLAGS) $(PACKAGES)
 

@@ -73,7 +73,9 @@ func (n Name) build(ctx context.Context, log *step.Log) (img image.Image, err er
 	path := filepath.Join(dir, string(n))
 	err = cache.Locked(ctx, log, string(n)+"-"+key, func() error {
 		return log.Run("build "+string(n), func() error {
-			if _, err := runGo(ctx, checkout, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "./cmd/"+string(n)); err != nil {
+			// A commit alone must not change the image, and a profile-guided build would add minutes to a first run.
+			_, err := runGo(ctx, checkout, "build", "-buildvcs=false", "-pgo=off", "-ldflags=-s -w", "-o", path, "./cmd/"+string(n))
+			if err != nil {
 				return err
 			}
 			img, err = image.FromBinary(path)
