@@ -85,7 +85,7 @@ var _ = Describe("On the user's own cluster", Ordered, Label("long", "own-cluste
 	}
 	result := func(name string) *record.Run {
 		GinkgoHelper()
-		run, err := reports.Read(filepath.Join(dir, name))
+		run, err := reports.Read(filepath.Join(dir, name, "result.json"))
 		Expect(err).NotTo(HaveOccurred())
 		return run
 	}

@@ -22,7 +22,7 @@ var _ = Describe("A consumer", func() {
 		})
 		return
 	}
-	autoscalers := []string{scenarios.Lag}
+	autoscalers := []string{scenarios.Lag, scenarios.Rate}
 	if userAutoscaler != "" {
 		autoscalers = []string{userAutoscaler}
 	}

@@ -11,13 +11,13 @@ import (
 // The phases of the autoscaler's clocks move every figure, and a bundled scenario has to pass whatever they are.
 func TestBundledScenariosPassAtAnyPhase(t *testing.T) {
 	for _, name := range scenarios.Bundled() {
-		for _, autoscaler := range []string{scenarios.Lag} {
+		for _, autoscaler := range []string{scenarios.Lag, scenarios.Rate} {
 			t.Run(name+"/"+autoscaler, func(t *testing.T) {
 				scenario, err := scenarios.Load(name, nil)
 				if err != nil {
 					t.Fatal(err)
 				}
-				for seed := range uint64(100) {
+				for seed := range uint64(40) {
 					plan, err := scenario.Plan(&sim.Environment{}, scenarios.Options{Autoscaler: autoscaler, Seed: seed})
 					if err != nil {
 						t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lagrig/lagrig/autoscaler/api"
+	"github.com/lagrig/lagrig/autoscaler/check"
 	"github.com/lagrig/lagrig/autoscaler/decide"
 	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/yamldoc"
@@ -156,4 +157,15 @@ func (r *resolver) bindGroup() {
 			trigger.Metadata[groupKey] = s.Consumer.Group
 		}
 	}
+}
+
+// Ignored returns the keys of the ScaledObject that look like settings and are not. KEDA passes over them without a
+// word, and so does a run, whose result may then be a surprise.
+func (s *Scenario) Ignored() []check.Finding {
+	if s.Manifest == nil {
+		return nil
+	}
+	return slices.DeleteFunc(check.One(s.Manifests, s.Manifest, check.Options{}), func(finding check.Finding) bool {
+		return finding.Rule != check.RuleMisspelledKey && finding.Rule != check.RuleMisplacedKey
+	})
 }

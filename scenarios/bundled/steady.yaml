@@ -19,7 +19,7 @@ scaledObject:
         behavior:
           scaleUp:
             policies: [{type: Pods, value: 12, periodSeconds: 15}]
-          scaleDown: {stabilizationWindowSeconds: 30}
+          scaleDown: {stabilizationWindowSeconds: 40}
     triggers:
       - type: kafka
         metadata:
@@ -30,6 +30,6 @@ scaledObject:
           offsetResetPolicy: earliest
 
 expect:
-  - replicas: {from: 60s, to: 150s, min: 2, max: 5} # Three scale-down windows.
+  - replicas: {from: 60s, to: 150s, min: 2, max: 5} # More than two scale-down windows.
   - lag: {from: 60s, to: 150s, max: 3500}
   - lost: {max: 0}

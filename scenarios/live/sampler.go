@@ -52,6 +52,8 @@ type sampler struct {
 
 	view
 	index map[worker.Partition]int
+	// answered is when the broker last answered, or was not expected to.
+	answered time.Time
 	// owners names the replica that held each partition when the group was last stable.
 	owners []string
 }
@@ -77,7 +79,7 @@ func (s *sampler) add(partition worker.Partition) {
 
 // run samples until the duration is over, or the broker has been silent for too long.
 func (s *sampler) run(ctx context.Context, start time.Time) error {
-	answered := start
+	s.answered = start
 	for look := 0; ; look++ {
 		at := time.Duration(look) * lookInterval
 		if err := SleepUntil(ctx, start.Add(min(at, s.duration))); err != nil || at >= s.duration {
@@ -88,13 +90,13 @@ func (s *sampler) run(ctx context.Context, start time.Time) error {
 		}
 		// A broker that the scenario has stopped cannot be read, and neither can its offsets move.
 		if !s.stopped(at) {
-			if err := s.look(ctx); err != nil && ctx.Err() == nil && time.Since(answered) > brokerPatience {
+			if err := s.look(ctx); err != nil && ctx.Err() == nil && time.Since(s.answered) > brokerPatience {
 				return fmt.Errorf("the broker has failed for %s: %w", brokerPatience, err)
 			} else if err != nil {
 				continue
 			}
 		}
-		answered = time.Now()
+		s.answered = time.Now()
 		if look%looksPerSample == 0 {
 			s.Recorder.Sample(s.Now(), s.offsets, s.meter.consumed())
 		}
@@ -151,7 +153,7 @@ func (s *sampler) recordGroup(group offsets.Group) {
 
 // close takes the last sample and settles the accounts, as far as the broker still lets it.
 func (s *sampler) close(ctx context.Context, delivery record.Delivery) error {
-	unread := Await(ctx, "the last reading of the broker", brokerPatience, s.look)
+	unread := Await(ctx, "the last reading of the broker", max(brokerPatience-time.Since(s.answered), lookTimeout), s.look)
 	if unread != nil {
 		var giveUp context.CancelFunc
 		ctx, giveUp = context.WithCancel(ctx)

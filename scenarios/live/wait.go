@@ -25,7 +25,7 @@ func Await(ctx context.Context, what string, limit time.Duration, attempt func(c
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return fmt.Errorf("gave up on %s after %s: %w", what, limit, seen)
+	return fmt.Errorf("gave up on %s after %s: %w", what, limit.Round(time.Second), seen)
 }
 
 // SleepUntil returns nil at the given time, or ctx's error if that ends first.

@@ -91,6 +91,12 @@ func (c *runCommand) run(cmd *cobra.Command, sources []string) error {
 		return exit.BadInput.Errorf("--out: %w", err)
 	}
 
+	for _, plan := range plans {
+		for _, ignored := range plan.Ignored() {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s:%d: warning: %s\n", ignored.File, ignored.Line, ignored.Message())
+		}
+	}
+
 	results, played := c.play(cmd, series)
 	if len(results) == 0 {
 		return played

@@ -1,0 +1,46 @@
+package scenarios_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/lagrig/lagrig/scenarios"
+	"github.com/lagrig/lagrig/scenarios/sim"
+)
+
+func TestAnUnpackedPlanPlaysTheSameRunWithoutTheUsersFiles(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{"trace.csv": "0,10\n10,300\n20,0\n", "orders.jsonl": "{}\n{\"a\": 1}\n"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	text := strings.Replace(valid, `"100:20s"`, `"@trace.csv", scale: 2, keys: "zipf:50", payloadFile: orders.jsonl`, 1) +
+		"initial: {replicas: 0, backlog: 7}\nfaults: [{at: 3s, blockPartition: 0, for: 2s}]"
+	scenario, err := scenarios.Parse(filepath.Join(dir, "s.yaml"), []byte(text), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := scenario.Plan(&sim.Environment{}, scenarios.Options{Autoscaler: scenarios.Rate, Seed: 5})
+	if err != nil {
+		t.Fatal(err)
+	}
+	packed, err := plan.Pack()
+	if err = errors.Join(err, os.RemoveAll(dir)); err != nil {
+		t.Fatal(err)
+	}
+	unpacked, err := scenarios.Unpack(packed, t.TempDir(), plan.Environment)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, _ := plan.Run(t.Context(), nil)
+	got, _ := unpacked.Run(t.Context(), nil)
+	if diff := cmp.Diff(want.Evidence, got.Evidence); diff != "" {
+		t.Error(diff)
+	}
+}
