@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/lagrig/lagrig/autoscaler/check"
 	"github.com/lagrig/lagrig/autoscaler/decide"
 )
@@ -56,8 +58,8 @@ func (c kafkaCase) stuck() []row {
 	for i, r := range stuck[:min(len(stuck), longestList)] {
 		offsets[i] = fmt.Sprint(r.Committed)
 	}
-	finding := c.report(check.Warning, RuleStuckPartition, "", "%s: stuck at offset %s, with %s waiting and no commit %s. More replicas cannot help.",
-		capital(name(stuck)), some(offsets), count(sum(stuck, row.readable), "record"), c.between()).
+	finding := c.report(check.Warning, RuleStuckPartition, "", "%s: stuck at %s %s, with %s waiting and no commit %s. More replicas cannot help.",
+		capital(name(stuck)), english.PluralWord(len(stuck), "offset", ""), some(offsets), count(sum(stuck, row.readable), "record"), c.between()).
 		InForcef("that lag asks for replicas all the same; excludePersistentLag would leave it out, but would not get the records processed").
 		Fixf("look in the consumer's log for a record that keeps failing there")
 	if c.trigger.Kafka.ExcludePersistentLag {
