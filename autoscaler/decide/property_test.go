@@ -66,14 +66,14 @@ func TestAnyHistoryKeepsTheInvariants(t *testing.T) {
 	})
 }
 
-func roundTrip(t *rapid.T, state *decide.State) *decide.State {
+func roundTrip(t failer, state *decide.State) *decide.State {
 	data, err := json.Marshal(state)
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	restored := new(decide.State)
 	if err := json.Unmarshal(data, restored); err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	return restored
 }

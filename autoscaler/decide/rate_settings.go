@@ -11,7 +11,7 @@ import (
 )
 
 // DefaultWait is the wait that policy Rate accepts unless an annotation states another.
-const DefaultWait = 10 * time.Second
+const DefaultWait = 30 * time.Second
 
 // RateSettings are the settings that only policy Rate has.
 type RateSettings struct {

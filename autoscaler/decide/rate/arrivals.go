@@ -8,8 +8,8 @@ import (
 const (
 	// longestWindow bounds the history of arrivals.
 	longestWindow = 900.0
-	// sigmas is how far a count must stray to be more than chance. It is high because it is tried at every look.
-	sigmas = 4.5
+	// falseAlarm is about the time in which chance alone passes for a change of load once.
+	falseAlarm = 4 * 3600.0
 	// readJitter is how far the moment at which the broker was read may lie from the time of the look.
 	readJitter = 0.02
 )
@@ -35,6 +35,8 @@ type mark struct{ Time, Total float64 }
 type load struct {
 	// rate is the mean since the load last changed, which was at since, and deviation its standard error.
 	rate, deviation, since float64
+	// recent is the mean over the last third of that time. It is noisier, but trails a slow climb by less.
+	recent float64
 	// rise is what a steady climb will have added by the time that a new replica could help.
 	rise float64
 }
@@ -62,13 +64,13 @@ func (a *arrivals) add(now float64, records int64) {
 	a.Rate, a.Change = rate, change
 }
 
-// thin drops a mark whose neighbours are close for their age, which leaves about three for each doubling of it.
+// thin drops a mark whose neighbours are close for their age, which leaves about four for each doubling of it.
 func (a *arrivals) thin(now float64) {
 	if now-a.Marks[1].Time > longestWindow {
 		a.Marks = slices.Delete(a.Marks, 0, 1)
 	}
 	for i := len(a.Marks) - 2; i > 0; i-- {
-		if older, newer := a.Marks[i-1].Time, a.Marks[i+1].Time; newer-older < (now-newer)/2 {
+		if older, newer := a.Marks[i-1].Time, a.Marks[i+1].Time; newer-older < (now-newer)/3 {
 			a.Marks = slices.Delete(a.Marks, i, i+1)
 			return
 		}
@@ -84,19 +86,34 @@ func (a *arrivals) clump() float64 {
 	return a.Variance * Interval / a.Mean
 }
 
-// detect moves Since up to the mark at which the rates before and after differ most, if that is more than chance. It
-// compares their roots, whose noise does not depend on the rate, and so is right for a few records as for millions.
+// detect moves Since up to the mark that best splits the window into two rates, if that explains the counts better
+// than chance would (a G-test). A trickle gives chance fewer tries, so it needs less evidence.
 func (a *arrivals) detect(clump float64) {
 	marks := a.window()
-	first, now, most := marks[0], marks[len(marks)-1], sigmas*sigmas
+	first, now := marks[0], marks[len(marks)-1]
+	if now.Total == first.Total {
+		return
+	}
+	mean := (now.Total - first.Total) / (now.Time - first.Time)
+	best := 2 * math.Log(falseAlarm*min(max(mean, 0.05), 1/Interval))
 	for _, m := range marks[1:max(1, len(marks)-1)] {
-		before, after := 1/(m.Time-first.Time), 1/(now.Time-m.Time)
-		was, is := (m.Total-first.Total)*before, (now.Total-m.Total)*after
-		variance := clump*(before+after) + readJitter*readJitter*(was*before*before+is*after*after)
-		if score := 4 * (was + is - 2*math.Sqrt(was*is)) / variance; score > most {
-			a.Since, most = m.Time, score
+		before, after := m.Time-first.Time, now.Time-m.Time
+		noise := clump + mean*readJitter*readJitter*(1/before+1/after)
+		excess := now.Total - m.Total - mean*after
+		if excess*excess*(1/before+1/after) < best/2*noise*mean {
+			continue // Far from significant, as nearly always, so spare the logarithms.
+		}
+		if score := (deviance(m.Total-first.Total, mean*before) + deviance(now.Total-m.Total, mean*after)) / noise; score > best {
+			a.Since, best = m.Time, score
 		}
 	}
+}
+
+func deviance(count, expected float64) float64 {
+	if count == 0 {
+		return 0
+	}
+	return 2 * count * math.Log(count/expected)
 }
 
 // window returns the marks since the load last changed.
@@ -109,47 +126,60 @@ func (a *arrivals) estimate(lead float64) load {
 	a.detect(clump)
 	marks := a.window()
 	first, now := marks[0], marks[len(marks)-1]
-	l := load{since: a.Since}
-	if records, seconds := now.Total-first.Total, now.Time-first.Time; seconds > 0 {
-		l.rate = records / seconds
-		l.deviation = (math.Sqrt(records*clump) + l.rate*readJitter) / seconds
+	l, window := load{since: a.Since}, now.Time-first.Time
+	if window == 0 {
+		return l
 	}
-	l.rise = a.rise(l, now.Time-first.Time, lead, clump)
+	l.rate, l.recent = between(first, now), between(a.Marks[a.before(len(a.Marks)-1, now.Time-window/3)], now)
+	l.deviation = (math.Sqrt(l.rate*window*clump) + l.rate*readJitter) / window
+	if level, slope, ok := a.trend(window, clump); ok && slope > 0 {
+		l.rise = max(0, min(level+slope*lead, 3*l.rate)-l.rate)
+	} else if ok {
+		l.rate = min(l.rate, max(level, l.rate/2))
+	}
 	return l
+}
+
+func between(from, to mark) float64 { return (to.Total - from.Total) / (to.Time - from.Time) }
+
+// before returns the mark nearest to t among those before the ith, which must not be the first.
+func (a *arrivals) before(i int, t float64) int {
+	i--
+	for i > 0 && a.Marks[i].Time-t > t-a.Marks[i-1].Time {
+		i--
+	}
+	return i
 }
 
 // least is a rate that the load surely reaches.
 func (l load) least() float64 { return max(0, l.rate-2*l.deviation) }
 
-// rise extends a climb that has lasted through three spans in a row. A step raises only one span above the last, or
-// two unequally, so it is not taken for a climb. Longer spans are tried until one shows more than chance.
-func (a *arrivals) rise(l load, window, lead, clump float64) float64 {
-	now := a.Marks[len(a.Marks)-1]
-	for span := 4.0; 4*span <= now.Time-a.Marks[0].Time; span *= 2 {
-		var counts [4]float64
-		later := now.Total
-		for i := range counts {
-			earlier := a.totalAt(now.Time - float64(i+1)*span)
-			counts[i], later = later-earlier, earlier
+// trend finds a climb or a decline that has lasted through four spans, and returns the rate that it has come to and its
+// slope. A step leaves at least two spans level, so it is not taken for one. Longer spans are tried until one shows
+// more than chance.
+func (a *arrivals) trend(window, clump float64) (level, slope float64, ok bool) {
+	newest := len(a.Marks) - 1
+	now := a.Marks[newest].Time
+	for span := max(2, window/8); span <= max(16, 2*window); span *= 2 {
+		var rates, ages [4]float64
+		later := newest
+		for i := range rates {
+			if later == 0 {
+				return 0, 0, false
+			}
+			earlier := a.before(later, now-float64(i+1)*span)
+			from, to := a.Marks[earlier], a.Marks[later]
+			rates[i], ages[i], later = between(from, to), now-(from.Time+to.Time)/2, earlier
 		}
-		gain := min(counts[0]-counts[1], counts[1]-counts[2], counts[2]-counts[3])
-		if gain > 1.5*math.Sqrt((counts[0]+1)*clump) {
-			// The estimate is that of the middle of its window.
-			return max(0, min(gain/(span*span)*(lead+window/2), 2*l.rate))
+		slopeOf := func(i, j int) float64 { return (rates[i] - rates[j]) / (ages[j] - ages[i]) }
+		change, whole := rates[0]-rates[3], slopeOf(0, 3)
+		if change*change*span <= 16*(rates[0]+rates[3])*clump || min(rates[0], rates[3])*span < 5 {
+			continue
 		}
-		if span > 2*window {
-			break
+		if min(slopeOf(0, 1)/whole, slopeOf(1, 2)/whole, slopeOf(2, 3)/whole) > 0.4 {
+			slope = min(whole, slopeOf(0, 1)) // A climb that levels off is believed at once.
+			return rates[0] + slope*ages[0], slope, true
 		}
 	}
-	return 0
-}
-
-// totalAt interpolates between the marks, which must reach back to t.
-func (a *arrivals) totalAt(t float64) float64 {
-	i := len(a.Marks) - 2
-	for i > 0 && a.Marks[i].Time > t {
-		i--
-	}
-	from, to := a.Marks[i], a.Marks[i+1]
-	return from.Total + (to.Total-from.Total)*(t-from.Time)/(to.Time-from.Time)
+	return 0, 0, false
 }

@@ -9,8 +9,9 @@ type track struct {
 	End, Position int64
 	// Earlier holds the end offset one and two looks ago.
 	Earlier [2]int64
-	// Advance is how far the position moved at the latest look.
+	// Advance is how far the position moved at the latest look, and Moved when it last did.
 	Advance int64
+	Moved   float64
 	Backlog float64
 	Owner   string
 	// Still is since when an owner has left its lag uncommitted.
@@ -73,7 +74,9 @@ func (t *track) move(p *Partition, now float64) int64 {
 	arrived, idle := p.End-t.End, t.lag() == 0 || t.Marker
 	t.Earlier, t.End = [2]int64{t.End, t.Earlier[0]}, p.End
 	t.Advance = max(0, p.Position-t.Position)
-	t.Position += t.Advance
+	if t.Advance > 0 {
+		t.Position, t.Moved = p.Position, now
+	}
 	if t.Advance > 0 || idle && arrived > 0 || t.lag() == 0 {
 		t.Still, t.Stuck, t.Marker = now, false, false
 	}
@@ -109,11 +112,15 @@ func (g *Group) drain(m *meter, records float64) {
 
 // correct sets the backlog of a member's partitions to what its commit has shown.
 func (g *Group) correct(m *meter) {
+	waiting := 1.0
+	if g.Trail.Seconds > 0 && m.Behind {
+		waiting = m.Left / g.overdue(m)
+	}
 	for _, i := range m.Partitions {
 		t := &g.Tracks[i]
 		if t.Backlog = 0; m.Behind {
 			// The member has time for no more, so a partition that waits its turn is not stuck.
-			t.Backlog, t.Still = float64(t.lag()), max(t.Still, m.Committed-g.CommitGap)
+			t.Backlog, t.Still = waiting*float64(t.lag()), max(t.Still, m.Committed-g.CommitGap)
 		}
 	}
 }

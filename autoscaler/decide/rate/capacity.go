@@ -7,6 +7,8 @@ type capacity struct {
 	// Rate is the estimate if Known, and otherwise a lower bound.
 	Rate  float64 `json:",omitzero"`
 	Known bool    `json:",omitzero"`
+	// Sure says that a measurement was taken while the backlog clearly grew or shrank.
+	Sure bool `json:",omitzero"`
 	// Assumed says that Rate is the user's figure, which nothing has yet confirmed or overturned.
 	Assumed bool `json:",omitzero"`
 	// Seconds is the working time behind Rate, and Measured when the last of it was seen.
@@ -17,12 +19,24 @@ type capacity struct {
 	Trust  float64 `json:",omitzero"`
 	// Trying is the load that a probe has put on the busiest member.
 	Trying float64 `json:",omitzero"`
-	Pool   pool    `json:",omitzero"`
+	// Busy is the share of recent commits that left a record waiting, which a member with time to spare seldom does.
+	Busy float64 `json:",omitzero"`
+	// Alike counts the lone records in a row that took as long as Rate implies.
+	Alike int  `json:",omitzero"`
+	Pool  pool `json:",omitzero"`
 }
 
 // pool gathers the work of members that were behind, until there is enough for a measurement.
 type pool struct {
-	Opened, Done, Arrived, Seconds float64
+	Opened float64
+	work
+}
+
+// work is what was finished, and what arrived meanwhile, in so many seconds of a member's time.
+type work struct{ Done, Arrived, Seconds float64 }
+
+func (w *work) add(more work) {
+	w.Done, w.Arrived, w.Seconds = w.Done+more.Done, w.Arrived+more.Arrived, w.Seconds+more.Seconds
 }
 
 const (
@@ -48,12 +62,14 @@ func (c *capacity) hoped() float64 {
 	if c.Known {
 		return max(c.Rate, 1.2*c.Trying)
 	}
-	return 1.3 * max(c.Rate, c.Trying)
+	return max(1.5*c.Rate, 1.3*c.Trying)
 }
 
 // daring is the load that a probe may put on a member, or zero if none is called for.
 func (c *capacity) daring(now float64) float64 {
 	switch {
+	case c.Busy > 0.3:
+		return 0
 	case !c.Known:
 		return boldest * c.Rate
 	case c.Assumed || now < c.Measured+c.Trust:
@@ -77,22 +93,42 @@ func (c *capacity) bound(now, records, seconds float64) {
 	}
 }
 
-// reached takes in that a member fell behind at the best bound so far. With rare commits, waiting for a second one
-// to measure by would take too long.
-func (c *capacity) reached(now float64) {
+// reached takes in that a member was at its limit at about the given rate, which is rough since it may include the
+// start of its work. With rare commits, waiting for a second one to measure by would take too long.
+func (c *capacity) reached(now, rate float64) {
 	if !c.Known && c.Rate > 0 {
+		c.Rate = min(max(rate, c.Rate), 1.25*c.Rate)
 		c.Known, c.Measured, c.Trust, c.Trying = true, now, trustSteady, 0
 	}
 }
 
-// sample takes in the time between two commits of a member that was behind at both.
-func (c *capacity) sample(now, done, arrived, seconds float64) {
+// glimpse takes in whether a commit found its member busy.
+func (c *capacity) glimpse(busy bool) {
+	const weight = 0.1
+	if c.Busy *= 1 - weight; busy {
+		c.Busy += weight
+	}
+}
+
+// single takes in the time from a lone record's arrival to its commit. Where commits are rare that is anything up to
+// their interval. If it is always the same, it is the work itself.
+func (c *capacity) single(now, seconds float64) {
+	if c.Alike++; seconds < 4*Interval || seconds > 1.2/c.Rate+Interval || seconds < 0.8/c.Rate {
+		c.Alike = 0
+	}
+	if c.Alike >= 5 {
+		c.reached(now, c.Rate)
+	}
+}
+
+// sample takes in work that a member did while it was behind.
+func (c *capacity) sample(now float64, w work) {
 	const stale = 300
 	p := &c.Pool
 	if p.Seconds == 0 || now-p.Opened > stale {
 		*p = pool{Opened: now}
 	}
-	p.Done, p.Arrived, p.Seconds = p.Done+done, p.Arrived+arrived, p.Seconds+seconds
+	p.add(w)
 }
 
 // conclude turns the pool into a measurement once it is large enough, and returns that.
@@ -105,13 +141,15 @@ func (c *capacity) conclude(now float64) (rate float64, ok bool) {
 	if !c.Known {
 		enough = 3
 	}
-	if now-p.Opened < gather || p.Seconds < gather || p.Done < enough {
+	if now-p.Opened < gather/2 || p.Seconds < gather || p.Done < enough {
 		return 0, false
 	}
 	c.Pool, rate = pool{}, p.Done/p.Seconds
-	if rate < c.Rate && math.Abs(p.Arrived-p.Done) < 0.03*p.Done {
-		return 0, false // A lag that neither grows nor shrinks is a commit that trails, not a member at its limit.
+	drift := math.Abs(p.Arrived-p.Done) / p.Done
+	if drift < 0.03 && p.Done > 30 && rate < c.Rate {
+		return 0, false // It may be a commit that trails, and not a member at its limit.
 	}
+	c.Sure = c.Sure || drift > 0.25 && p.Seconds >= 2*boundWindow
 
 	switch changed := math.Abs(rate-c.Rate) > c.Rate*(0.15+1/math.Sqrt(p.Done)); {
 	case changed && rate < c.Rate && c.Seconds > 0:

@@ -5,7 +5,7 @@
 //
 //   - the arrival rate, from end offsets, which no commit or rebalance disturbs (arrivals.go);
 //   - the capacity of a member, from the commits of members that are behind (meter.go, capacity.go, ceiling.go);
-//   - the backlog, which is lag without the work that is done but not yet committed (backlog.go);
+//   - the backlog, which is lag without the work that is done but not yet committed (backlog.go, trail.go);
 //   - the placement of partitions, which do not split (placement.go).
 //
 // size.go turns them into a count: enough members for the arrivals, and more while a backlog is repaid.
@@ -54,8 +54,10 @@ type Group struct {
 	Memory
 
 	// Began and Seen are the times of the first look and the latest.
-	Began    float64  `json:",omitzero"`
-	Seen     float64  `json:",omitzero"`
+	Began float64 `json:",omitzero"`
+	Seen  float64 `json:",omitzero"`
+	// Shown is the latest at which the owners of partitions were shown.
+	Shown    float64  `json:",omitzero"`
 	Tracks   []track  `json:",omitzero"`
 	Meters   []meter  `json:",omitzero"`
 	Arrivals arrivals `json:",omitzero"`
@@ -70,6 +72,7 @@ type Group struct {
 type Memory struct {
 	Capacity capacity `json:",omitzero"`
 	Ceiling  ceiling  `json:",omitzero"`
+	Trail    trail    `json:",omitzero"`
 	// Threads is the number of members in a replica.
 	Threads int `json:",omitzero"`
 	// Lead is the time from asking for replicas until they hold partitions.
@@ -134,6 +137,7 @@ func (g *Group) Advise(config Config, look *Look) Advice {
 	g.followSupply(look)
 	g.Capacity.assume(config.Capacity / float64(g.threads()))
 	g.readMeters(look.Time, load)
+	g.followTrail(look.Time)
 	g.Shares.update(look.Time, g.Tracks)
 	g.Seen = look.Time
 
@@ -143,13 +147,13 @@ func (g *Group) Advise(config Config, look *Look) Advice {
 
 // begin starts afresh, but for the memory.
 func (g *Group) begin(look *Look) {
-	*g = Group{Memory: g.Memory, Began: look.Time, Seen: look.Time, Tracks: make([]track, len(look.Partitions))}
+	*g = Group{Memory: g.Memory, Began: look.Time, Seen: look.Time, Unproven: look.Members > 0, Tracks: make([]track, len(look.Partitions))}
 	for i, p := range look.Partitions {
 		t := newTrack(p, look.Time)
 		if look.Members == 0 {
 			t.Backlog = float64(t.lag())
 		}
-		g.Tracks[i], g.Unproven = t, g.Unproven || look.Members > 0 && t.lag() > 0
+		g.Tracks[i] = t
 	}
 }
 
