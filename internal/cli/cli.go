@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	_ "golang.org/x/crypto/x509roots/fallback" // Our images hold one binary, and so no certificate authorities.
 
 	"github.com/lagrig/lagrig/internal/exit"
 )
