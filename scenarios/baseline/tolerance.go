@@ -25,7 +25,7 @@ var gates = []struct {
 	{"timeToCapacitySeconds", 10, 0, 2},
 	{"timeToAssignedSeconds", 10, 0, 3},
 	{"drainSeconds", 20, 0, 5},
-	{"waitP99Seconds", 20, 0, 2},
+	{"waitP99Seconds", 20, 0, 3}, // A late assignment passes straight into the wait, so it has the same floor.
 	{"peakLag", 20, 0, 3},
 	{"replicaSeconds", 10, 0, 3},
 	{"idealReplicaSeconds", 0, 0, 0},
