@@ -75,6 +75,19 @@ func TestGateOnTwentySeeds(t *testing.T) {
 	}
 }
 
+func TestAStalledMachineIsNoRegression(t *testing.T) {
+	base := play(t, 1)
+	for want, edit := range map[record.Verdict][]string{
+		record.Passed: nil, record.Inconclusive: {`"100"`, `"3000"`}, record.Failed: {"10ms", "20ms"},
+	} {
+		run := play(t, 1, edit...)
+		run.Delivery.MaxBehindSeconds = 1
+		if err := baseline.Gate(run, base); err != nil || run.Verdict != want {
+			t.Errorf("%v: %s, want %s (%v)", edit, run.Verdict, want, err)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	base := play(t, 1)
 	for want, edit := range map[string][]string{

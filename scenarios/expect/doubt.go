@@ -3,6 +3,7 @@ package expect
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lagrig/lagrig/reports/findings"
@@ -27,7 +28,7 @@ func doubt(run *record.Run) string {
 	if shortfall := findings.Undelivered(run); shortfall != "" {
 		return "The load was not delivered: " + shortfall + "."
 	}
-	return cmp.Or(hole(run), imbalance(run))
+	return cmp.Or(hole(run), imbalance(run), stall(run))
 }
 
 // hole describes the first stretch without samples that the scenario did not cause itself.
@@ -44,6 +45,21 @@ func hole(run *record.Run) string {
 		last = next
 	}
 	return ""
+}
+
+// stall describes a run that missed only a baseline's limits on timing, on a machine that visibly held it up. Those
+// limits are seconds wide, so the machine may well be all that regressed.
+func stall(run *record.Run) string {
+	const visible = 0.5
+	behind, missed := run.Delivery.MaxBehindSeconds, run.Missed()
+	certain := func(o record.Outcome) bool {
+		return o.Baseline == nil || o.Kind == "idealReplicaSeconds" || o.Kind == "lost"
+	}
+	if behind-run.Setup.OutageSeconds(0, run.Seconds) < visible || len(missed) == 0 || slices.ContainsFunc(missed, certain) {
+		return ""
+	}
+	return fmt.Sprintf("Expected %s, and measured %s. But the machine stalled, holding the load back by up to %s, "+
+		"so that may be no regression.", missed[0].Limit, missed[0].Observed, human.Seconds(behind))
 }
 
 func imbalance(run *record.Run) string {
