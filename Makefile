@@ -107,3 +107,7 @@ bench: bin/lagrig ## Measure loadgen beside its peers, on the discarding broker 
 
 pgo: ## Record the CPU profile that guides the compiler when it builds loadgen
 	$(GO_TEST) -run '^$$' -bench Send -benchtime 4000000x -cpu 1 -o bin/loadgen.test -cpuprofile cmd/loadgen/default.pgo ./loadgen
+.PHONY: conformance
+conformance: bin/lagrig ## Compare policy lag with real KEDA on kind; takes RUN=Scenarios, TESTFLAGS='-seed N -store'
+	$(PREPARE) node kafka keda >/dev/null
+	$(SANDBOX) run $(GO_TEST) -tags conformance -count=1 -timeout 20m -v ./e2e/conformance -run '^Test$(or $(RUN),Cases)$$' $(TESTFLAGS)
