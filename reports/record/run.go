@@ -62,6 +62,16 @@ type Fact struct {
 	Value string `json:"value"`
 }
 
+// Fact returns the value of the fact with that name, or "".
+func (e *Evidence) Fact(name string) string {
+	for _, fact := range e.Facts {
+		if fact.Name == name {
+			return fact.Value
+		}
+	}
+	return ""
+}
+
 // Delivery is the load generator's account of the profile.
 type Delivery struct {
 	Scheduled    int64 `json:"scheduled"`

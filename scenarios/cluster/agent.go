@@ -142,9 +142,7 @@ func (a *agent) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Re
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), clearUpLimit)
 		defer cancel()
-		if left := s.release(ctx); left != nil {
-			rec.Fact("Left behind, see 'lagrig clean'", left.Error())
-		}
+		_ = s.release(ctx) // Replicas that would not stop go with the namespace.
 	}()
 	if s.advertised, err = s.session.Brokers(ctx); err != nil {
 		return err

@@ -123,11 +123,4 @@ func (k *Keeper) LogsOf(run *record.Run) string {
 }
 
 // NamespaceOf returns the namespace that a run had, or "" if it was not on a cluster.
-func NamespaceOf(run *record.Run) string {
-	for _, fact := range run.Facts {
-		if fact.Name == namespaceFact {
-			return fact.Value
-		}
-	}
-	return ""
-}
+func NamespaceOf(run *record.Run) string { return run.Fact(namespaceFact) }

@@ -99,7 +99,8 @@ func (s *stage) release(ctx context.Context) error {
 		s.session.Abandon() // Its broker goes with the namespace.
 		return nil
 	}
-	return errors.Join(s.stopReplicas(ctx), s.session.Close(ctx))
+	defer s.session.Close(ctx)
+	return s.stopReplicas(ctx)
 }
 
 // stopReplicas deletes the workload and waits for its pods, which leave their group as they go.

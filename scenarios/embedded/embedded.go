@@ -70,12 +70,12 @@ func (e Environment) Play(ctx context.Context, plan *scenarios.Plan, rec *record
 	return play(ctx, plan, rec, kafkaconn.Settings{Brokers: []string{server.Addr()}}, gate)
 }
 
-func play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder, broker kafkaconn.Settings, gate *gate) (err error) {
+func play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder, broker kafkaconn.Settings, gate *gate) error {
 	session, err := live.Open(ctx, live.NewNames(live.NewID(), plan), rec, broker)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, session.Close(ctx)) }()
+	defer session.Close(ctx)
 
 	ctx, fail := context.WithCancelCause(ctx)
 	w := &workload{session: session, gate: gate, replicas: newReplicaSet(ctx, session, fail), restart: make(chan struct{}, 1)}

@@ -46,11 +46,7 @@ func (c ownConsumer) Play(ctx context.Context, plan *scenarios.Plan, rec *record
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if err := session.Close(ctx); err != nil {
-			c.t.Error(err)
-		}
-	}()
+	defer session.Close(ctx)
 	client := c.broker.Client(c.t, kgo.ConsumerGroup(session.Group()), kgo.ConsumeTopics(session.Topics()...), kgo.Balancers(kgo.RangeBalancer()),
 		kgo.AutoCommitMarks(), kgo.AutoCommitInterval(time.Second), kgo.DefaultProduceTopic(session.Rename("out")))
 	var consuming sync.WaitGroup

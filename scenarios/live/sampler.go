@@ -18,6 +18,8 @@ const (
 	looksPerSample = 2
 	// lookTimeout gives up on one reading, and not on the run.
 	lookTimeout = 3 * time.Second
+	// restartPatience is how long a broker that the scenario stopped may take to come back.
+	restartPatience = time.Minute
 )
 
 // view is the broker as it was last read, with the partitions in the record's order.
@@ -52,8 +54,8 @@ type sampler struct {
 
 	view
 	index map[worker.Partition]int
-	// answered is when the broker last answered, or was not expected to.
-	answered time.Time
+	// giveUpAt is when the broker will have been silent for too long.
+	giveUpAt time.Time
 	// owners names the replica that held each partition when the group was last stable.
 	owners []string
 }
@@ -79,7 +81,7 @@ func (s *sampler) add(partition worker.Partition) {
 
 // run samples until the duration is over, or the broker has been silent for too long.
 func (s *sampler) run(ctx context.Context, start time.Time) error {
-	s.answered = start
+	s.giveUpAt = start.Add(brokerPatience)
 	for look := 0; ; look++ {
 		at := time.Duration(look) * lookInterval
 		if err := SleepUntil(ctx, start.Add(min(at, s.duration))); err != nil || at >= s.duration {
@@ -89,14 +91,15 @@ func (s *sampler) run(ctx context.Context, start time.Time) error {
 			continue // The last reading was slow. Its successors are dropped, not bunched.
 		}
 		// A broker that the scenario has stopped cannot be read, and neither can its offsets move.
-		if !s.stopped(at) {
-			if err := s.look(ctx); err != nil && ctx.Err() == nil && time.Since(s.answered) > brokerPatience {
-				return fmt.Errorf("the broker has failed for %s: %w", brokerPatience, err)
-			} else if err != nil {
-				continue
-			}
+		if s.stopped(at) {
+			s.giveUpAt = time.Now().Add(restartPatience)
+		} else if err := s.look(ctx); err == nil {
+			s.giveUpAt = time.Now().Add(brokerPatience)
+		} else if ctx.Err() == nil && time.Now().After(s.giveUpAt) {
+			return fmt.Errorf("the broker has failed: %w", err)
+		} else {
+			continue
 		}
-		s.answered = time.Now()
 		if look%looksPerSample == 0 {
 			s.Recorder.Sample(s.Now(), s.offsets, s.meter.consumed())
 		}
@@ -153,7 +156,7 @@ func (s *sampler) recordGroup(group offsets.Group) {
 
 // close takes the last sample and settles the accounts, as far as the broker still lets it.
 func (s *sampler) close(ctx context.Context, delivery record.Delivery) error {
-	unread := Await(ctx, "the last reading of the broker", max(brokerPatience-time.Since(s.answered), lookTimeout), s.look)
+	unread := Await(ctx, "the last reading of the broker", max(time.Until(s.giveUpAt), lookTimeout), s.look)
 	if unread != nil {
 		var giveUp context.CancelFunc
 		ctx, giveUp = context.WithCancel(ctx)

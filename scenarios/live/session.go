@@ -26,6 +26,9 @@ import (
 // brokerPatience is how long the broker may fail to answer, outside a fault, before the run is given up.
 const brokerPatience = 15 * time.Second
 
+// LeftBehind names the fact of a run that could not remove all that it created.
+const LeftBehind = "Left behind"
+
 // ErrBegun says that a broker already holds the topics of a run with this ID.
 var ErrBegun = errors.New("the run was begun before")
 
@@ -73,7 +76,8 @@ func Open(ctx context.Context, names Names, rec *recorder.Recorder, broker kafka
 	}
 	s.admin = kadm.NewClient(s.client)
 	if err := s.prepare(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("preparing the broker at %s: %w", strings.Join(broker.Brokers, ","), err), s.Close(ctx))
+		s.Close(ctx)
+		return nil, fmt.Errorf("preparing the broker at %s: %w", strings.Join(broker.Brokers, ","), err)
 	}
 	return s, nil
 }
@@ -141,12 +145,15 @@ func (s *Session) Brokers(ctx context.Context) ([]string, error) {
 }
 
 // Close deletes the session's topics and its group, even if ctx has ended. The replicas should be gone by then.
-func (s *Session) Close(ctx context.Context) error {
+// What cannot be deleted does not undo the verdict, so it goes into the record as a LeftBehind fact.
+func (s *Session) Close(ctx context.Context) {
 	defer s.Abandon()
 	if !s.created {
-		return nil
+		return
 	}
-	return Remove(context.WithoutCancel(ctx), s.admin, s.ID)
+	if err := Remove(context.WithoutCancel(ctx), s.admin, s.ID); err != nil {
+		s.Recorder.Fact(LeftBehind, fmt.Sprintf("run %s may still have topics, see 'lagrig clean': %v", s.ID, err))
+	}
 }
 
 // Abandon is Close for a broker that is about to go itself: it only drops the connections.

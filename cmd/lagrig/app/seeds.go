@@ -11,6 +11,7 @@ import (
 	"github.com/lagrig/lagrig/reports/terminal"
 	"github.com/lagrig/lagrig/scenarios"
 	"github.com/lagrig/lagrig/scenarios/compare"
+	"github.com/lagrig/lagrig/scenarios/live"
 )
 
 // seeds holds the flags that say which seeds are played.
@@ -48,8 +49,12 @@ func withProgress(cmd *cobra.Command, several bool) compare.Player {
 			name = fmt.Sprintf("%s, %s, seed %d", name, plan.Requested, plan.Seed)
 		}
 		progress := terminal.NewProgress(cmd.ErrOrStderr(), name, plan.Duration.Seconds())
-		defer progress.Close()
-		return plan.Run(ctx, progress.Sample)
+		run, err := plan.Run(ctx, progress.Sample)
+		progress.Close()
+		if run != nil && run.Fact(live.LeftBehind) != "" {
+			fmt.Fprintln(cmd.ErrOrStderr(), "warning:", run.Fact(live.LeftBehind))
+		}
+		return run, err
 	}
 }
 
