@@ -42,11 +42,8 @@ func (w *workload) startWith(replicas int) {
 	w.rec.Desired(0, replicas)
 	for range replicas {
 		p := w.create()
-		w.runProcess(p)
+		w.runProcess(p, -w.commitInterval*w.random.Float64())
 		w.makeReady(p)
-		for _, m := range p.members {
-			m.nextCommit *= w.random.Float64()
-		}
 		members = append(members, p.members...)
 	}
 	w.group.startWith(members)
@@ -127,7 +124,7 @@ func (w *workload) start(p *pod) {
 	if p.state != recorder.Starting {
 		return
 	}
-	w.runProcess(p)
+	w.runProcess(p, w.now)
 	for _, m := range p.members {
 		w.withBroker(w.now, func() { w.group.join(m) })
 	}
@@ -143,11 +140,12 @@ func (w *workload) makeReady(p *pod) {
 	w.enter(p, recorder.Ready)
 }
 
-func (w *workload) runProcess(p *pod) {
+// runProcess gives a pod its members. They started together, so they commit together.
+func (w *workload) runProcess(p *pod, since float64) {
 	for thread := range w.plan.Consumer.Threads {
 		p.members = append(p.members, &member{
 			world: w.world, pod: p, id: p.name + "-" + strconv.Itoa(thread),
-			nextCommit: w.now + w.commitInterval,
+			nextCommit: since + w.commitInterval,
 		})
 	}
 }
