@@ -25,11 +25,14 @@ const (
 func (d *Decision) explain(t *Trigger, a *rate.Advice, wait float64) Rule {
 	d.explainEstimates(t, a)
 	oddity, count := d.explainOddities(t, a), float64(a.Replicas)
+	if a.Replicas == 0 {
+		return oddity
+	}
 	switch a.Basis {
 	case rate.ForBacklog:
 		return d.note(t, RuleBacklog, "a count of %v takes the arrivals and repays the backlog, aiming at %v s", count, wait)
 	case rate.ErringHigh:
-		return d.note(t, RuleUnknownCapacity, "with capacity unknown and lag on %v partitions, the count errs high at %v", float64(a.Lagging), count)
+		return d.note(t, RuleUnknownCapacity, "capacity is not yet measured and %v partitions have lag, so the count is %v", float64(a.Lagging), count)
 	case rate.Probing:
 		return d.note(t, RuleProbe, "a replica may be able to do more, which a count of %v puts to the test", count)
 	case rate.Watching:

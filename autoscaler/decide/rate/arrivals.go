@@ -151,6 +151,11 @@ func (a *arrivals) before(i int, t float64) int {
 	return i
 }
 
+// ample is the rate to size for: on the high side of the estimate, and as it will be once the replicas are there.
+func (l load) ample() float64 {
+	return min(max(l.rate+l.deviation, l.recent), l.rate+3*l.deviation) + l.rise
+}
+
 // least is a rate that the load surely reaches.
 func (l load) least() float64 { return max(0, l.rate-2*l.deviation) }
 

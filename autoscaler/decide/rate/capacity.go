@@ -19,6 +19,8 @@ type capacity struct {
 	Trust  float64 `json:",omitzero"`
 	// Trying is the load that a probe has put on the busiest member.
 	Trying float64 `json:",omitzero"`
+	// Most is an upper bound, from stretches of work too short to measure by.
+	Most float64 `json:",omitzero"`
 	// Busy is the share of recent commits that left a record waiting, which a member with time to spare seldom does.
 	Busy float64 `json:",omitzero"`
 	// Alike counts the lone records in a row that took as long as Rate implies.
@@ -53,6 +55,8 @@ const (
 func (c *capacity) assume(rate float64) {
 	if rate > 0 && (c.Assumed || c.Rate == 0) {
 		c.Rate, c.Known, c.Assumed = rate, true, true
+	} else if c.Assumed {
+		*c = capacity{}
 	}
 }
 
@@ -70,6 +74,8 @@ func (c *capacity) daring(now float64) float64 {
 	switch {
 	case c.Busy > 0.3:
 		return 0
+	case !c.Known && c.Most > c.Rate && now < c.Measured+trustSteady:
+		return min(boldest*c.Rate, c.Most)
 	case !c.Known:
 		return boldest * c.Rate
 	case c.Assumed || now < c.Measured+c.Trust:
@@ -90,6 +96,16 @@ func (c *capacity) bound(now, records, seconds float64) {
 		*c = capacity{Rate: records / seconds, Pool: c.Pool}
 	case c.Seconds == 0 && !c.Assumed:
 		c.Rate = max(c.Rate, records/seconds)
+	}
+}
+
+// limit takes in work that a member did without a break. A probe beyond that rate would be sure to fail.
+func (c *capacity) limit(now float64, w work) {
+	if c.Known || w.Seconds < 3*Interval {
+		return
+	}
+	if most := (w.Done + 1) / (w.Seconds - Interval/2); most < c.Most || c.Most <= c.Rate {
+		c.Most, c.Measured = most, now
 	}
 }
 

@@ -36,7 +36,7 @@ func (c *ceiling) measure(now float64, members int, perMember, arrivals float64)
 	switch {
 	case c.Rate == 0 && 2*members >= 3*c.Members && same(c.Total):
 		c.Rate, c.Most, c.Shown, c.Searching = total, c.Members, true, true
-	case c.Rate == 0 && members == c.Members && members > 1 && now-c.Since > hopeless && arrivals > total:
+	case c.Rate == 0 && members == c.Members && members > 1 && now-c.Since > hopeless && arrivals > 1.05*total:
 		c.Rate, c.Most, c.Searching = total, members*3/4, true
 	case c.Rate == 0 || members > c.Most:
 	case c.Searching && same(c.Rate):

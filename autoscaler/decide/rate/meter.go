@@ -128,10 +128,14 @@ func (g *Group) commit(m *meter, now, done float64, l load) {
 	}
 
 	busy := g.busy(m, left, w)
+	losing := left > m.Left+2*math.Sqrt(done*g.clump()) && l.since <= m.Committed
 	if !busy {
 		m.Stretch = work{}
 	}
-	switch losing := left > m.Left+2*math.Sqrt(done*g.clump()) && l.since <= m.Committed; {
+	if busy || losing {
+		g.Capacity.limit(now, w)
+	}
+	switch {
 	case busy && m.Steady:
 		// The time of a commit is known only to a look, and its work only to a record.
 		if m.Stretch.add(w); m.Stretch.Seconds >= max(1, 0.8*g.CommitGap) && m.Stretch.Done >= 4 {

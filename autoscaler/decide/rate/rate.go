@@ -8,7 +8,8 @@
 //   - the backlog, which is lag without the work that is done but not yet committed (backlog.go, trail.go);
 //   - the placement of partitions, which do not split (placement.go).
 //
-// size.go turns them into a count: enough members for the arrivals, and more while a backlog is repaid.
+// size.go turns them into a count: enough members for the arrivals, and more while a backlog is repaid. The count goes
+// up at the second look that calls for it (raise.go), and down only once a lower one has been enough (lower.go).
 //
 // Times are in seconds and rates in records a second. All state is in exported fields, so that it survives JSON.
 package rate

@@ -42,6 +42,7 @@ func (g *Group) followSupply(look *Look) {
 		s.Asked, s.Lowered = g.Seen, 0
 	case look.Desired < s.Desired:
 		s.Asked, s.Lowered = 0, g.Seen
+		g.Pacing.Spare, g.Capacity.Trying, g.Pacing.Trial = 0, g.Pacing.Trial, 0
 	}
 	if !look.Stable || look.Desired != s.Desired || look.Ready != s.Ready || look.Members != s.Members {
 		s.Desired, s.Ready, s.Members, s.Since = look.Desired, look.Ready, look.Members, now
