@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/lagrig/lagrig/reports/comparison"
 	"github.com/lagrig/lagrig/reports/curves"
@@ -15,8 +16,10 @@ func Comparison(w io.Writer, c *comparison.Comparison) error {
 	replicas := chart{ID: "replicas", Title: "Ready replicas", Unit: "replicas"}
 	lag := chart{ID: "lag", Title: "Lag", Unit: "count"}
 	wait := chart{ID: "wait", Title: "p99 wait", Unit: "seconds"}
+	// Different scenarios may need different counts, and then no one line holds for all.
+	oneNeed := !slices.ContainsFunc(c.Groups, func(g *comparison.Group) bool { return !slices.Equal(g.Needed, c.Groups[0].Needed) })
 	for i, group := range c.Groups {
-		if d.Seconds = max(d.Seconds, group.Seconds); i == 0 {
+		if d.Seconds = max(d.Seconds, group.Seconds); i == 0 && oneNeed {
 			replicas.Series = neededSeries(group.Needed, group.Seconds, false)
 		}
 		overlay := func(on *chart, steps bool, curve func(record.Trajectory) record.Curve) {

@@ -26,7 +26,7 @@ spec:
 
 func plan(t *testing.T, v compare.Variants, runs int) (all []compare.Series, labels []string) {
 	t.Helper()
-	variants, err := v.Load("burst", strings.NewReader(defaults))
+	variants, err := v.Load(strings.NewReader(defaults), "burst")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,8 +51,20 @@ func TestVariants(t *testing.T) {
 		}
 	}
 	for _, v := range []compare.Variants{{}, {Autoscalers: []string{"lag"}}, {Autoscalers: []string{"lag", "lag"}}, {Manifests: []string{"absent.yaml"}}} {
-		if _, err := v.Load("burst", nil); exit.CodeOf(err) != exit.BadInput {
+		if _, err := v.Load(nil, "burst"); exit.CodeOf(err) != exit.BadInput {
 			t.Errorf("%+v gives %v", v, err)
+		}
+	}
+}
+
+func TestSeveralScenarios(t *testing.T) {
+	variants, err := compare.Variants{Autoscalers: []string{"lag", "none"}}.Load(nil, "burst", "steady")
+	if err != nil || len(variants) != 4 || variants[0].Label != "burst, lag" || variants[3].Label != "steady, none" {
+		t.Errorf("got %+v and %v", variants, err)
+	}
+	for _, twin := range []string{"burst", "../bundled/burst.yaml"} {
+		if _, err := (compare.Variants{}).Load(nil, "burst", twin); exit.CodeOf(err) != exit.BadInput {
+			t.Errorf("burst beside %s gives %v", twin, err)
 		}
 	}
 }

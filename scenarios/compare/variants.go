@@ -17,10 +17,10 @@ import (
 // manifestLabels names the manifests that have no path: the scenario's own, and standard input.
 var manifestLabels = map[string]string{"": "as written", manifest.Stdin: "stdin"}
 
-// Variants says what to compare: every autoscaler with every manifest.
+// Variants says what to compare: every scenario under every autoscaler with every manifest.
 type Variants struct {
 	Autoscalers []string
-	// Manifests are files or folders. A lone one, with no choice of autoscalers, is set beside the scenario's own.
+	// Manifests are files or folders. A lone one, with no other choice, is set beside the scenario's own.
 	Manifests []string
 }
 
@@ -32,18 +32,21 @@ type Variant struct {
 	Autoscaler string
 }
 
-// Load reads the scenario with each manifest. Its errors are bad input.
-func (v Variants) Load(source string, stdin io.Reader) ([]Variant, error) {
+// Load reads the scenarios with each manifest. Its errors are bad input.
+func (v Variants) Load(stdin io.Reader, sources ...string) ([]Variant, error) {
 	autoscalers, paths := slices.Clone(v.Autoscalers), v.Manifests
 	for i := range autoscalers {
 		autoscalers[i] = strings.TrimSpace(autoscalers[i])
 	}
+	noOtherChoice := len(sources) < 2 && len(autoscalers) < 2
 	switch {
-	case len(autoscalers) < 2 && len(paths) == 0:
-		return nil, exit.BadInput.Errorf("there is nothing to compare: give --autoscaler lag,rate or a --manifest")
-	case repeats(autoscalers) || repeats(paths):
-		return nil, exit.BadInput.Errorf("an autoscaler or a manifest is given twice: use --runs for repeats")
-	case len(paths) == 0, len(paths) == 1 && len(autoscalers) < 2:
+	case noOtherChoice && len(paths) == 0:
+		return nil, exit.BadInput.Errorf("there is nothing to compare: give --autoscaler lag,rate, a --manifest or a second scenario")
+	case repeats(sources) || repeats(autoscalers) || repeats(paths):
+		return nil, exit.BadInput.Errorf("a scenario, an autoscaler or a manifest is given twice: use --runs for repeats")
+	case len(sources) > 1 && slices.Contains(paths, manifest.Stdin):
+		return nil, exit.BadInput.Errorf("standard input can be read for only one scenario: give the manifest as a file")
+	case len(paths) == 0, len(paths) == 1 && noOtherChoice:
 		paths = append([]string{""}, paths...)
 	}
 	if len(autoscalers) == 0 {
@@ -51,6 +54,22 @@ func (v Variants) Load(source string, stdin io.Reader) ([]Variant, error) {
 	}
 
 	var variants []Variant
+	var names []string
+	for _, source := range sources {
+		more, err := variantsOf(source, len(sources) > 1, paths, autoscalers, stdin)
+		if err != nil {
+			return nil, err
+		}
+		variants, names = append(variants, more...), append(names, more[0].Scenario.Name)
+	}
+	if repeats(names) {
+		return nil, exit.BadInput.Errorf("the scenarios' names head the columns, so they must differ: %s", strings.Join(names, ", "))
+	}
+	return variants, nil
+}
+
+// variantsOf returns one scenario's variants. Their labels hold only what differs between columns.
+func variantsOf(source string, named bool, paths, autoscalers []string, stdin io.Reader) (variants []Variant, _ error) {
 	for _, path := range paths {
 		scenario, err := load(source, path, stdin)
 		if err != nil {
@@ -58,6 +77,9 @@ func (v Variants) Load(source string, stdin io.Reader) ([]Variant, error) {
 		}
 		for _, autoscaler := range autoscalers {
 			var label []string
+			if named {
+				label = append(label, scenario.Name)
+			}
 			if len(paths) > 1 {
 				label = append(label, cmp.Or(manifestLabels[path], path))
 			}

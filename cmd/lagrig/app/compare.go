@@ -29,17 +29,18 @@ type compareCommand struct {
 func newCompareCommand() *cobra.Command {
 	var c compareCommand
 	cmd := &cobra.Command{
-		Use:   "compare SCENARIO",
-		Short: "Play one scenario under several autoscalers or manifests, side by side",
-		Long: `Play one scenario under several autoscalers or manifests, side by side.
+		Use:   "compare SCENARIO...",
+		Short: "Play several autoscalers, manifests or scenarios side by side",
+		Long: `Play several autoscalers, manifests or scenarios side by side.
 
-Every autoscaler is played with every manifest, all on the same seeds. A single manifest, with no choice of
-autoscalers, is compared with the scenario's own. The report has the median and range of each figure, and the
+Every scenario is played under every autoscaler with every manifest, all on the same seeds. A single manifest, with no
+other choice, is compared with the scenario's own. The report has the median and range of each figure, and the
 trajectories overlaid. The exit code is 1 if any run missed an expectation.`,
 		Example: `  lagrig compare burst --env sim --autoscaler lag,rate
   lagrig compare checkout.yaml --env sim --manifest tuned.yaml
+  lagrig compare examples/pipeline/*.yaml --env sim
   lagrig compare burst --env kind --autoscaler keda,rate --runs 3`,
-		Args:              cobra.ExactArgs(1),
+		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(scenarios.Bundled(), cobra.ShellCompDirectiveDefault),
 		RunE:              c.run,
 	}
@@ -59,11 +60,14 @@ func (c *compareCommand) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	all, err := c.plan(cmd, args[0])
+	all, err := c.plan(cmd, args)
 	if err != nil {
 		return err
 	}
 	name := all[0].Plans[0].Name
+	if len(args) > 1 {
+		name = fmt.Sprintf("%d scenarios", len(args))
+	}
 	c.out = cmp.Or(c.out, filepath.Join(defaultOut, reports.Folder(name), "compare"))
 	if err := c.enter(cmd, c.out, firstPlans(all)...); err != nil {
 		return err
@@ -83,8 +87,8 @@ func (c *compareCommand) run(cmd *cobra.Command, args []string) error {
 	return played
 }
 
-func (c *compareCommand) plan(cmd *cobra.Command, source string) ([]compare.Series, error) {
-	variants, err := c.variants.Load(source, cmd.InOrStdin())
+func (c *compareCommand) plan(cmd *cobra.Command, sources []string) ([]compare.Series, error) {
+	variants, err := c.variants.Load(cmd.InOrStdin(), sources...)
 	if err != nil {
 		return nil, err
 	}
@@ -94,6 +98,9 @@ func (c *compareCommand) plan(cmd *cobra.Command, source string) ([]compare.Seri
 	}
 	all := make([]compare.Series, len(variants))
 	for i, variant := range variants {
+		if own := cmp.Or(c.name, variant.Scenario.Env); own != env.Name() {
+			return nil, exit.BadInput.Errorf("the scenarios run in %s and in %s, whose figures do not compare: choose one with --env", env.Name(), own)
+		}
 		if all[i], err = variant.Series(env, c.first, c.runsIn(env)); err != nil {
 			return nil, err
 		}
