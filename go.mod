@@ -37,6 +37,7 @@ require (
 
 require (
 	github.com/IBM/sarama v1.60.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/sqs v1.53.0 // indirect
 	github.com/chromedp/cdproto v0.160.1 // indirect
 	github.com/chromedp/chromedp v0.24.0 // indirect
 	github.com/eapache/go-resiliency v1.7.0 // indirect

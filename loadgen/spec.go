@@ -120,6 +120,9 @@ type Load struct {
 	codec         kgo.CompressionCodec
 }
 
+// Values returns the values that a seed gives, for a sender other than [Generator].
+func (l *Load) Values(seed uint64) *payload.Maker { return l.payload.Maker(seed) }
+
 var codecs = map[string]kgo.CompressionCodec{
 	"none": kgo.NoCompression(), "gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(),
 	"lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),

@@ -8,6 +8,7 @@ import (
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/autoscaler/decide"
 	"github.com/lagrig/lagrig/autoscaler/observe"
+	"github.com/lagrig/lagrig/autoscaler/observe/sqstrigger"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/internal/offsets"
 )
@@ -24,6 +25,7 @@ type source struct {
 	brokers    *kafkaconn.Settings
 	query      offsets.Query
 	prometheus *api.Params
+	queue      *sqstrigger.Trigger
 }
 
 func newPlan(ctx context.Context, object api.ScaledObject, r *resolver) (*plan, error) {
@@ -65,6 +67,9 @@ func newSource(settings *decide.Settings, trigger int, params api.Params, identi
 		return source{brokers: &brokers, query: observe.Query(settings, trigger)}, err
 	case t.Cron != nil:
 		return source{}, nil
+	case t.Spec.Type == api.TriggerSQS:
+		queue, err := sqstrigger.New(params, identity)
+		return source{queue: &queue}, err
 	case identity != nil && identity.Provider != "none":
 		return source{}, errors.New("podIdentity is not supported on a prometheus trigger")
 	default:

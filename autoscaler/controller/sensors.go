@@ -8,13 +8,19 @@ import (
 	"github.com/lagrig/lagrig/internal/offsets"
 )
 
+// scalar is a source of one figure: a Prometheus query, or a queue's length.
+type scalar interface {
+	Read(ctx context.Context) decide.Reading
+	Close()
+}
+
 // sensor is a source that has been opened.
 type sensor struct {
-	query      offsets.Query
-	brokers    *brokerCluster
-	prometheus *observe.Prometheus
-	latest     decide.Reading // Of prometheus.
-	err        error          // Why it could not be opened.
+	query   offsets.Query
+	brokers *brokerCluster
+	scalar  scalar
+	latest  decide.Reading // Of the scalar.
+	err     error          // Why it could not be opened.
 }
 
 // sensors has one for each of an object's triggers.
@@ -28,10 +34,18 @@ func openSensors(sources []source, pool *brokerPool) sensors {
 			s.query = source.query
 			s.brokers, s.err = pool.acquire(*source.brokers)
 		case source.prometheus != nil:
-			s.prometheus, s.err = observe.NewPrometheus(*source.prometheus)
+			s.watch(observe.NewPrometheus(*source.prometheus))
+		case source.queue != nil:
+			s.watch(source.queue.Open())
 		}
 	}
 	return opened
+}
+
+func (s *sensor) watch(g scalar, err error) {
+	if s.err = err; err == nil {
+		s.scalar = g
+	}
 }
 
 func (all sensors) close(pool *brokerPool) {
@@ -39,13 +53,13 @@ func (all sensors) close(pool *brokerPool) {
 		if s.brokers != nil {
 			pool.release(s.brokers)
 		}
-		if s.prometheus != nil {
-			s.prometheus.Close()
+		if s.scalar != nil {
+			s.scalar.Close()
 		}
 	}
 }
 
-// read asks all brokers before it waits for any. A look is for brokers alone: it comes too often for Prometheus.
+// read asks all brokers before it waits for any. A look is for brokers alone: it comes too often for the others.
 func (all sensors) read(ctx context.Context, cause decide.Cause) []decide.Reading {
 	readings, answers := make([]decide.Reading, len(all)), make([]<-chan offsets.Result, len(all))
 	for i, s := range all {
@@ -55,9 +69,9 @@ func (all sensors) read(ctx context.Context, cause decide.Cause) []decide.Readin
 	}
 	for i, s := range all {
 		switch {
-		case s.prometheus != nil:
+		case s.scalar != nil:
 			if cause != decide.Look {
-				all[i].latest = s.prometheus.Read(ctx)
+				all[i].latest = s.scalar.Read(ctx)
 			}
 			readings[i] = all[i].latest
 		case s.brokers != nil:

@@ -100,14 +100,14 @@ func (t *Trigger) readThresholds(params api.Params, scalar Scalar, path string, 
 
 func (t *Trigger) readSource(params api.Params, path string, faults *api.FieldErrors) {
 	switch {
-	case t.Supplied, t.Spec.Type == api.TriggerPrometheus:
+	case t.Supplied, t.Spec.Type == api.TriggerPrometheus, t.Spec.Type == api.TriggerSQS:
 	case t.Spec.IsKafka():
 		t.Kafka = newKafkaTrigger(params, path, faults)
 		t.Label = cmp.Or(t.Spec.Name, t.Spec.Type+" "+cmp.Or(strings.Join(t.Kafka.Topics, ","), t.Kafka.Group))
 	case t.Spec.Type == api.TriggerCron:
 		t.Cron = newCronTrigger(params, path, faults)
 	default:
-		faults.Addf(path+".type", "a %q trigger cannot be evaluated: only kafka, apache-kafka, cron and prometheus can, "+
+		faults.Addf(path+".type", "a %q trigger cannot be evaluated: only kafka, apache-kafka, cron, prometheus and aws-sqs-queue can, "+
 			"unless its values are supplied", t.Spec.Type)
 	}
 }

@@ -58,8 +58,17 @@ func sasl(params api.Params, identity *api.PodIdentity) (kafkaconn.SASL, error) 
 	}
 }
 
-// mskIAM lends the process's own AWS identity only to a trigger that asks for it.
 func mskIAM(params api.Params, identity *api.PodIdentity) (kafkaconn.SASL, error) {
+	aws, err := AWS("aws_msk_iam", params, identity)
+	if params.Text("tls") != "enable" {
+		err = errors.New("aws_msk_iam needs tls: enable")
+	}
+	return kafkaconn.SASL{Mechanism: kafkaconn.AWSMSKIAM, AWS: aws}, err
+}
+
+// AWS says whose credentials a trigger uses, for the setting that its errors name. It lends the process's own identity
+// only to a trigger that asks for it.
+func AWS(setting string, params api.Params, identity *api.PodIdentity) (kafkaconn.AWS, error) {
 	aws := kafkaconn.AWS{
 		AccessKeyID:     cmp.Or(params.Text("awsAccessKeyID"), params.Text("awsAccessKeyId")),
 		SecretAccessKey: kafkaconn.Secret(params.Text("awsSecretAccessKey")),
@@ -67,18 +76,15 @@ func mskIAM(params api.Params, identity *api.PodIdentity) (kafkaconn.SASL, error
 		RoleARN:         params.Text("awsRoleArn"),
 		Region:          params.Text("awsRegion"),
 	}
-	var err error
 	switch {
-	case params.Text("tls") != "enable":
-		err = errors.New("aws_msk_iam needs tls: enable")
 	case aws.Region == "":
-		err = errors.New("aws_msk_iam needs awsRegion")
+		return aws, fmt.Errorf("%s needs awsRegion", setting)
 	case identity != nil && identity.Provider == "aws":
 		aws.RoleARN = cmp.Or(identity.RoleARN, aws.RoleARN)
 	case aws.RoleARN == "" && params.Text("identityOwner") != "operator" && (aws.AccessKeyID == "" || aws.SecretAccessKey == ""):
-		err = errors.New("aws_msk_iam needs podIdentity, awsRoleArn, or awsAccessKeyID with awsSecretAccessKey")
+		return aws, fmt.Errorf("%s needs podIdentity, awsRoleArn, or awsAccessKeyID with awsSecretAccessKey", setting)
 	}
-	return kafkaconn.SASL{Mechanism: kafkaconn.AWSMSKIAM, AWS: aws}, err
+	return aws, nil
 }
 
 // pairs reads a list of NAME=VALUE. Its error does not repeat the text, which may hold a credential.

@@ -15,7 +15,7 @@ import (
 var errNotRead = errors.New("its server was not asked")
 
 // Read reads all Kafka triggers from one cluster, whichever they name, and contacts nothing else. The caller fills in
-// the rest: the readings of supplied triggers are left zero, and those of prometheus triggers as errors.
+// the rest: the readings of supplied triggers are left zero, and those of prometheus and SQS triggers as errors.
 func Read(ctx context.Context, settings *decide.Settings, cluster *offsets.Reader) []decide.Reading {
 	results := cluster.Read(ctx, Queries(settings))
 	readings := make([]decide.Reading, len(settings.Triggers))

@@ -32,7 +32,7 @@ type AWS struct {
 }
 
 func (a AWS) mechanism() (sasl.Mechanism, error) {
-	provider, err := a.credentials()
+	provider, err := a.Credentials()
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,8 @@ func (a AWS) mechanism() (sasl.Mechanism, error) {
 	}), nil
 }
 
-func (a AWS) credentials() (aws.CredentialsProvider, error) {
+// Credentials returns their provider, which fetches them when they are first needed.
+func (a AWS) Credentials() (aws.CredentialsProvider, error) {
 	opts := []func(*config.LoadOptions) error{
 		config.WithSharedConfigProfile(a.Profile), config.WithRegion(a.Region), config.WithDefaultRegion("aws-global"),
 	}

@@ -57,7 +57,7 @@ func New(tune func(loadgen.Spec)) *cobra.Command {
 		},
 	}
 	o.register(cmd.Flags())
-	cmd.AddCommand(newMerge())
+	cmd.AddCommand(newMerge(), newSQS())
 	cmd.CompletionOptions.HiddenDefaultCmd = true
 	return cmd
 }

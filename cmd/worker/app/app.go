@@ -47,6 +47,8 @@ func New() *cobra.Command {
 	connection.Register(cmd.Flags())
 	w.Register(cmd.Flags())
 	cmd.Flags().StringVar(&readyAt, "ready-address", "", "accept TCP connections here once ready, for a readiness probe")
+	cmd.AddCommand(newSQS())
+	cmd.CompletionOptions.DisableDefaultCmd = true
 	return cmd
 }
 
