@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, cluster, e2e, conformance, fidelity, bench]
+  build-tags: [integration, cluster, e2e, conformance, fidelity, bench, setups]
   allow-serial-runners: true
 
 formatters:

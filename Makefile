@@ -111,3 +111,8 @@ pgo: ## Record the CPU profile that guides the compiler when it builds loadgen
 conformance: bin/lagrig ## Compare policy lag with real KEDA on kind; takes RUN=Scenarios, TESTFLAGS='-seed N -store'
 	$(PREPARE) node kafka keda >/dev/null
 	$(SANDBOX) run $(GO_TEST) -tags conformance -count=1 -timeout 20m -v ./e2e/conformance -run '^Test$(or $(RUN),Cases)$$' $(TESTFLAGS)
+
+.PHONY: setups
+setups: bin/lagrig ## Run the examples against secured Apache Kafka and other real servers (docs/examples.md)
+	parts=$$($(PREPARE) kafka $(if $(KUBEBUILDER_ASSETS),,control-plane)); eval "$$parts"; \
+	$(SANDBOX) run-with-api $(GO_TEST) -tags integration,setups -count=1 -timeout 20m -v ./e2e/setups $(TESTFLAGS)
