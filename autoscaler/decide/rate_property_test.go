@@ -84,7 +84,7 @@ func TestRateIsNotFooled(t *testing.T) {
 		"stuck partition":     func(w *world, _ float64) { w.Blocked = true },
 		"one fetch at a time": func(w *world, x float64) { w.Fetch = int64(1 + 5*x*w.Capacity) },
 		"commits in jumps":    func(w *world, x float64) { w.Jump = int64(1 + 2*x*w.Capacity) },
-		"trailing commits":    func(w *world, x float64) { w.Trail = 5 * x },
+		"trailing commits":    func(w *world, x float64) { w.Trail, w.Dump = 5*x, 30*w.Rate },
 		"batching producer":   func(w *world, x float64) { w.Batch = 0.5 + 2*x },
 	} {
 		t.Run(name, func(t *testing.T) {

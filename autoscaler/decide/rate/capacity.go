@@ -7,8 +7,6 @@ type capacity struct {
 	// Rate is the estimate if Known, and otherwise a lower bound.
 	Rate  float64 `json:",omitzero"`
 	Known bool    `json:",omitzero"`
-	// Sure says that a measurement was taken while the backlog clearly grew or shrank.
-	Sure bool `json:",omitzero"`
 	// Assumed says that Rate is the user's figure, which nothing has yet confirmed or overturned.
 	Assumed bool `json:",omitzero"`
 	// Seconds is the working time behind Rate, and Measured when the last of it was seen.
@@ -30,7 +28,7 @@ type capacity struct {
 
 // pool gathers the work of members that were behind, until there is enough for a measurement.
 type pool struct {
-	Opened float64
+	Opened, Latest float64
 	work
 }
 
@@ -139,33 +137,31 @@ func (c *capacity) single(now, seconds float64) {
 
 // sample takes in work that a member did while it was behind.
 func (c *capacity) sample(now float64, w work) {
-	const stale = 300
 	p := &c.Pool
-	if p.Seconds == 0 || now-p.Opened > stale {
+	if now-p.Latest > 2*w.Seconds+1 { // Scraps of work, each picked by chance, must not add up to a measurement.
 		*p = pool{Opened: now}
 	}
+	p.Latest = now
 	p.add(w)
 }
 
 // conclude turns the pool into a measurement once it is large enough, and returns that.
 func (c *capacity) conclude(now float64) (rate float64, ok bool) {
 	const (
-		gather = 2.0   // seconds, so that the errors in the times of commits cancel
+		gather = 1.0   // seconds, so that the errors in the times of commits cancel
 		memory = 120.0 // seconds of work
 	)
-	p, enough := c.Pool, 20.0
+	p, enough := c.Pool, work{Done: 20, Seconds: 3}
 	if !c.Known {
-		enough = 3
+		enough = work{Done: 3, Seconds: 2}
 	}
-	if now-p.Opened < gather/2 || p.Seconds < gather || p.Done < enough {
+	if now-p.Opened < gather || p.Seconds < enough.Seconds || p.Done < enough.Done {
 		return 0, false
 	}
 	c.Pool, rate = pool{}, p.Done/p.Seconds
-	drift := math.Abs(p.Arrived-p.Done) / p.Done
-	if drift < 0.03 && p.Done > 30 && rate < c.Rate {
+	if rate < c.Rate && p.Done > 30 && math.Abs(p.Arrived-p.Done) < 0.03*p.Done {
 		return 0, false // It may be a commit that trails, and not a member at its limit.
 	}
-	c.Sure = c.Sure || drift > 0.25 && p.Seconds >= 2*boundWindow
 
 	switch changed := math.Abs(rate-c.Rate) > c.Rate*(0.15+1/math.Sqrt(p.Done)); {
 	case changed && rate < c.Rate && c.Seconds > 0:

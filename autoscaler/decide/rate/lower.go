@@ -29,8 +29,9 @@ func (s *sizing) lower(a *Advice) (int, Basis) {
 	if p.Peak = max(p.Peak, enough); s.Capacity.Measured == s.now {
 		p.Peak = enough
 	}
+	// What is left of a backlog has waited already, so it gets a much nearer deadline.
 	switch {
-	case s.Capacity.Rate > 0 && s.repaying(s.backlog-chanceQueue*float64(p.Peak*s.threads())) > p.Peak:
+	case s.Capacity.Rate > 0 && s.repaying(s.backlog-chanceQueue*float64(p.Peak*s.threads()), s.wait/10) > p.Peak:
 		return s.count, ForBacklog
 	case s.now-p.Spare < lasting:
 		return s.count, s.standing()
@@ -51,7 +52,7 @@ func (s *sizing) hold() float64 {
 	const records, longest = 200, 40
 	few := 0.0
 	if s.rate > 0 {
-		few = min(records/s.rate, 20/s.Capacity.Rate)
+		few = min(records/s.rate, 20/s.Capacity.Rate, longest/2)
 	}
 	return min(max(hold, s.lead()/4, few), longest)
 }
@@ -82,8 +83,8 @@ func (s *sizing) probe() int {
 	case daring == 0 || 2*steady < len(s.Meters) || s.deviation > s.rate/4 && s.now-s.since < 60:
 		return s.count
 	case s.Supply.Asked > 0: // Replicas that are on their way are called off only if those at work keep up.
-		return max(s.carrying(s.rate+s.rise, 1.2*s.Capacity.Rate), s.Supply.Ready)
+		return max(s.carrying(s.rate+s.rise, 1.2*s.Capacity.Rate, daring), s.Supply.Ready)
 	default:
-		return max(s.carrying(s.rate+s.rise, daring), s.count/2, 1)
+		return max(s.carrying(s.rate+s.rise, daring, daring), s.count/2, 1)
 	}
 }

@@ -61,11 +61,15 @@ func (s *shares) hot(share float64) int {
 	return sort.Search(len(s.Each), func(k int) bool { return s.Heaviest[k+1]-s.Heaviest[k] <= share })
 }
 
-// members returns the fewest members of which none gets more than the given share. No count helps a hot partition,
-// so each of those takes one member and is otherwise left out.
-func (s *shares) members(share float64, hot int) int {
+// members returns the fewest members of which none gets more than the usual share from average partitions, nor more
+// than the unlucky share from the heaviest. No count helps a hot partition, so each of those takes one member and is
+// otherwise left out.
+func (s *shares) members(usual, unlucky float64, hot int) int {
 	rest := len(s.Each) - hot
-	each := sort.Search(rest, func(k int) bool { return s.Heaviest[hot+k+1]-s.Heaviest[hot] > share })
+	others := s.Heaviest[len(s.Each)] - s.Heaviest[hot]
+	each := sort.Search(rest, func(k int) bool {
+		return s.Heaviest[hot+k+1]-s.Heaviest[hot] > unlucky || others*float64(k+1) > usual*float64(rest)
+	})
 	return hot + ceilDiv(rest, max(1, each))
 }
 

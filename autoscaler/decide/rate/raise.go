@@ -29,7 +29,7 @@ func (s *sizing) wanted(a *Advice) (int, Basis) {
 		return s.erring(a.Useful, a), ErringHigh
 	}
 	wanted, basis := 0, ForArrivals
-	repaying := func() int { return s.repaying(s.debt(s.Capacity.Rate)) }
+	repaying := func() int { return s.repaying(s.debt(s.Capacity.Rate), max(s.wait, s.lead())) }
 	if s.count == 0 && a.Lag > 0 || s.overloaded() {
 		if wanted = a.Needed; repaying() > wanted {
 			wanted, basis = repaying(), ForBacklog
@@ -65,7 +65,7 @@ func (s *sizing) overloaded() bool {
 	if s.Capacity.Known {
 		arrivals += s.rise
 	}
-	return s.carrying(arrivals, strained*s.Capacity.hoped()) > s.count
+	return s.carrying(arrivals, strained*s.Capacity.hoped(), strainedUnlucky*s.Capacity.hoped()) > s.count
 }
 
 // slack is for how long a user who accepts a long wait lets a surge run, to see whether it passes.

@@ -3,10 +3,13 @@ package rate
 import "math"
 
 const (
-	// The count is chosen so that the busiest member works for the share target of its time, and is raised once that
-	// passes the share strained. The gap between them keeps noise from moving it.
-	target   = 0.87
-	strained = 0.96
+	// The count is chosen so that a member with a full hand of partitions works for the share target of its time, and is
+	// raised once that passes the share strained. The gap between them keeps noise from moving it.
+	target   = 0.9
+	strained = 0.98
+	// The same two for a member that is unlucky enough to get the heaviest partitions.
+	targetUnlucky   = 0.96
+	strainedUnlucky = 1.0
 	// chanceQueue is how many records wait for a member near the target by chance alone.
 	chanceQueue = 2.0
 )
@@ -40,7 +43,7 @@ func (g *Group) size(config Config, look *Look, l load, a *Advice) {
 	s.weigh()
 	a.Arrivals, a.Forecast, a.Backlog, a.Hot = l.rate, l.rate+l.rise, s.backlog, s.hot
 	a.Capacity, a.Measured, a.Useful = g.Capacity.Rate*float64(g.threads()), g.Capacity.Known, g.useful()
-	a.Needed = s.carrying(l.ample(), target*g.Capacity.Rate)
+	a.Needed = s.carrying(l.ample(), target*g.Capacity.Rate, targetUnlucky*g.Capacity.Rate)
 
 	if a.Replicas, a.Basis = s.raise(a); a.Replicas > s.count {
 		g.Pacing.Spare, g.Capacity.Trying = 0, 0
@@ -79,17 +82,17 @@ func (s *sizing) excuseIfHot(m *meter, share float64) {
 	}
 }
 
-// carrying returns the fewest replicas of which no member gets more than perMember of the arrivals.
-func (s *sizing) carrying(arrivals, perMember float64) int {
+// carrying returns the fewest replicas that keep a member's arrivals within the usual rate, and the unlucky at worst.
+func (s *sizing) carrying(arrivals, usual, unlucky float64) int {
 	if arrivals == 0 {
 		return 1
 	}
-	return ceilDiv(s.Shares.members(perMember/arrivals, s.hot), s.threads())
+	return ceilDiv(s.Shares.members(usual/arrivals, unlucky/arrivals, s.hot), s.threads())
 }
 
-// repaying returns the replicas that take the arrivals and repay a debt within the accepted wait. The debt lies where
+// repaying returns the replicas that take the arrivals and repay a debt by a deadline. The debt lies where
 // the backlog does, and one partition can use one member at most.
-func (s *sizing) repaying(debt float64) int {
+func (s *sizing) repaying(debt, deadline float64) int {
 	if debt <= 0 {
 		return 0
 	}
@@ -98,7 +101,7 @@ func (s *sizing) repaying(debt float64) int {
 	for i, share := range s.Shares.Each {
 		if t := &s.Tracks[i]; !t.Stuck {
 			owed := present*t.Backlog + share*max(0, debt-s.backlog)
-			members += min(1, (share*(s.rate+s.rise)+owed/max(s.wait, s.lead()))*perMember)
+			members += min(1, (share*(s.rate+s.rise)+owed/deadline)*perMember)
 		}
 	}
 	return ceilDiv(s.Shares.even(int(math.Ceil(members-1e-9))), s.threads())

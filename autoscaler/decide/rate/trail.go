@@ -4,8 +4,8 @@ import "math"
 
 // trail estimates how far commits run behind the work, as they do in a pipeline or before a batched write.
 //
-// Such a member seems to be behind at every commit. But a real backlog grows or shrinks, unless capacity happens to
-// equal the load, while this one stays as it is.
+// Such a member seems to be behind at every commit. But one that is known to be faster than its load
+// would repay a real backlog, while this one stays as it is.
 type trail struct {
 	// Seconds is the age up to which uncommitted records are taken to be done.
 	Seconds float64 `json:",omitzero"`
@@ -36,19 +36,16 @@ func (g *Group) followTrail(now float64) {
 		level             = 0.015      // of the work, by which a backlog that stands may change
 		margin            = 2.0        // since commits trail by more at some times than at others
 	)
-	t, c := &g.Trail, &g.Capacity
+	t := &g.Trail
 	if t.Commits == 0 || now-t.Opened < shortest || t.Work.Arrived == 0 {
 		return
 	}
 	left, rate := t.Left/t.Commits, t.Work.Arrived/t.Work.Seconds
-	stands := math.Abs(t.Work.Arrived-t.Work.Done) < level*t.Work.Done && left > 5*chanceQueue
+	drift := math.Abs(t.Work.Arrived-t.Work.Done) / t.Work.Done
 	switch seconds := margin * left / rate; {
-	case stands && !(c.Sure && rate > 0.9*c.Rate):
-		if t.Seconds == 0 && !c.Sure && !c.Assumed { // Whatever was measured so far took the trail for work.
-			*c, g.Ceiling = capacity{Rate: rate}, ceiling{}
-		}
+	case drift < level && left > 5*chanceQueue && g.Capacity.Rate > 1.2*rate:
 		*t = trail{Seconds: seconds}
-	case now-t.Opened > longest:
+	case drift > 10*level || now-t.Opened > longest:
 		*t = trail{Seconds: min(t.Seconds, seconds)}
 	}
 }
