@@ -45,16 +45,27 @@ type Screen struct {
 	width  int // 0 never wraps.
 }
 
+// Widest is the most columns that text is wrapped to. Longer lines are hard to follow.
+const Widest = 120
+
+// Terminal returns the columns of the terminal that w writes to, and whether it is to get colour. A pipe, a file and a
+// terminal that cannot move its cursor have no columns.
+func Terminal(w io.Writer) (columns int, colour bool) {
+	file, ok := w.(*os.File)
+	if !ok || os.Getenv("TERM") == "dumb" {
+		return 0, false
+	}
+	columns, _, err := term.GetSize(int(file.Fd()))
+	if err != nil || columns <= 0 {
+		return 0, false
+	}
+	return columns, os.Getenv("NO_COLOR") == ""
+}
+
 // New writes to w, in colour if that is a terminal and NO_COLOR is not set.
 func New(w io.Writer) *Screen {
-	const widest = 120 // Longer lines are hard to follow.
-	s := &Screen{out: bufio.NewWriter(w)}
-	if file, ok := w.(*os.File); ok {
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
-			s.width, s.colour = min(width, widest), os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-		}
-	}
-	return s
+	columns, colour := Terminal(w)
+	return &Screen{out: bufio.NewWriter(w), width: min(columns, Widest), colour: colour}
 }
 
 // Line writes one line. Its last span wraps, and continues below its own beginning.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/lagrig/lagrig/internal/screen"
 	"github.com/lagrig/lagrig/loadgen"
 	"github.com/lagrig/lagrig/loadgen/grouplag"
 	"github.com/lagrig/lagrig/loadgen/profile"
@@ -44,8 +45,8 @@ func (l *Live) Show(f loadgen.Figures, group *grouplag.Status) {
 		offered, acknowledged = float64(f.Scheduled-l.last.Scheduled)/span, float64(f.Acknowledged-l.last.Acknowledged)/span
 	}
 	l.last = f
-	width, isTerminal := terminal(l.out)
-	if !isTerminal {
+	width, _ := screen.Terminal(l.out)
+	if width == 0 {
 		fmt.Fprintln(l.out, plainLine(f, acknowledged, group))
 		return
 	}

@@ -2,11 +2,11 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +14,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
-	"golang.org/x/term"
 
+	"github.com/lagrig/lagrig/internal/screen"
 	"github.com/lagrig/lagrig/loadgen"
 	"github.com/lagrig/lagrig/loadgen/grouplag"
 	"github.com/lagrig/lagrig/loadgen/latency"
@@ -25,17 +25,8 @@ const defaultWidth = 80
 
 // Width returns the columns of the terminal that w writes to, or 80.
 func Width(w io.Writer) int {
-	width, _ := terminal(w)
-	return width
-}
-
-func terminal(w io.Writer) (width int, ok bool) {
-	if file, isFile := w.(*os.File); isFile && os.Getenv("TERM") != "dumb" {
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
-			return width, true
-		}
-	}
-	return defaultWidth, false
+	columns, _ := screen.Terminal(w)
+	return cmp.Or(columns, defaultWidth)
 }
 
 // Summary describes a finished run. group may be nil.

@@ -3,12 +3,10 @@ package terminal
 
 import (
 	"io"
-	"os"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/term"
-
+	tty "github.com/lagrig/lagrig/internal/screen"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -33,13 +31,8 @@ type screen struct {
 }
 
 func screenOf(w io.Writer) *screen {
-	s := &screen{}
-	if file, ok := w.(*os.File); ok && os.Getenv("TERM") != "dumb" {
-		s.width, _, _ = term.GetSize(int(file.Fd())) // It fails on anything but a terminal.
-		s.width = max(s.width, 0)
-	}
-	s.colour = s.width > 0 && os.Getenv("NO_COLOR") == ""
-	return s
+	width, colour := tty.Terminal(w)
+	return &screen{width: width, colour: colour}
 }
 
 func (s *screen) paint(style, text string) string {
@@ -53,7 +46,7 @@ func (s *screen) paint(style, text string) string {
 func (s *screen) paragraph(lead string, indent int, style, text string) {
 	line := ""
 	for word := range strings.FieldsSeq(human.Line(text)) {
-		if s.width > 0 && line != "" && indent+length(line)+1+length(word) > min(s.width, 120) {
+		if s.width > 0 && line != "" && indent+length(line)+1+length(word) > min(s.width, tty.Widest) {
 			s.WriteString(lead + s.paint(style, line) + "\n")
 			lead, line = strings.Repeat(" ", indent), ""
 		}
