@@ -25,8 +25,16 @@ func isMissing(cell string) bool {
 	return slices.Contains([]string{"", "-", "null", "nan", "n/a", "na", "#n/a", "none", "undefined", "no data"}, strings.ToLower(cell))
 }
 
+// isBare reports whether a cell holds only digits and points, as nearly all do. It is much faster than number.
+func isBare(cell string) bool {
+	return cell != "" && cell[0] != '.' && strings.TrimLeft(cell, "0123456789.") == ""
+}
+
 // rateOf turns a value with its unit into records a second.
 func rateOf(value float64, unit string) (float64, error) {
+	if unit == "" && value >= 0 {
+		return value, nil
+	}
 	parts := rateUnit.FindStringSubmatch(unit)
 	switch {
 	case parts == nil || strings.HasPrefix(unit, "B/"):
@@ -44,7 +52,9 @@ func rateOf(value float64, unit string) (float64, error) {
 func (t table) numbers(column int, convert func(value float64, unit string) (float64, error)) ([]float64, error) {
 	digits, units := make([]string, len(t.rows)), make([]string, len(t.rows))
 	for i, r := range t.rows {
-		if parts := number.FindStringSubmatch(r.cell(column)); parts != nil {
+		if isBare(r.cell(column)) {
+			digits[i] = r.cell(column)
+		} else if parts := number.FindStringSubmatch(r.cell(column)); parts != nil {
 			digits[i], units[i] = spacing.Replace(parts[1]), parts[2]
 		} else if !isMissing(r.cell(column)) {
 			return nil, atLine(r.line, "%q is not a number", r.cell(column))
@@ -85,7 +95,7 @@ func (t table) notation(column []string) (*strings.Replacer, error) {
 			return nil, atLine(t.rows[i].line, "%q uses point and comma differently from the rows above", digits)
 		case this != nil:
 			shown = this
-		case grouped.MatchString(digits) && t.separator != ',' && (t.separator == ';' || strings.Contains(digits, ",")):
+		case t.separator != ',' && (t.separator == ';' || strings.Contains(digits, ",")) && grouped.MatchString(digits):
 			doubtful = i
 		}
 	}
@@ -101,7 +111,7 @@ func (t table) notation(column []string) (*strings.Replacer, error) {
 // notationOf returns the notation that a number proves, or nil.
 func notationOf(digits string) *strings.Replacer {
 	last := strings.LastIndexAny(digits, ".,")
-	if last < 0 || grouped.MatchString(digits) {
+	if last < 0 || last == len(digits)-4 && grouped.MatchString(digits) {
 		return nil
 	}
 	// The last mark starts the decimals, unless it occurs more than once.

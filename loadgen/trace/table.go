@@ -42,7 +42,11 @@ var comment = regexp.MustCompile(`(?m)^#([^A-Z\n]|[A-Z][a-z]|$).*`)
 // readTable uses the first separator that leads to a row of data. The comma comes late, since the other files may
 // have decimal commas.
 func readTable(text string) (table, error) {
-	text = comment.ReplaceAllString(text, "")
+	if last := strings.LastIndex("\n"+text, "\n#"); last >= 0 { // The search is slow, and comments stand near the top.
+		line, _, _ := strings.Cut(text[last:], "\n")
+		end := last + len(line)
+		text = comment.ReplaceAllString(text[:end], "") + text[end:]
+	}
 	for _, separator := range "\t;|, " {
 		if t, err := split(text, separator); err != nil || len(t.rows) > 0 {
 			return t, err

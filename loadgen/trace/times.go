@@ -29,6 +29,9 @@ func (t table) times() (offsets []time.Duration, absolute bool, err error) {
 		return t.numericTimes()
 	}
 	monthFirst, monthErr := t.dates(true)
+	if !slices.ContainsFunc(t.rows, func(r row) bool { return numericDate.MatchString(r.cell(0)) }) {
+		return monthFirst, true, monthErr // No date can be read in two ways.
+	}
 	dayFirst, dayErr := t.dates(false)
 	// If 01/02 is followed by 02/02, a day has passed and not a month: the shorter reading is the right one.
 	if monthErr != nil && dayErr == nil || dayErr == nil && span(dayFirst) < span(monthFirst) {
@@ -106,7 +109,10 @@ func parseDate(text string, monthFirst bool) (time.Time, error) {
 	if monthFirst {
 		order = "$1/$2/$3"
 	}
-	return dateparse.ParseIn(numericDate.ReplaceAllString(text, order), time.UTC)
+	if numericDate.MatchString(text) {
+		text = numericDate.ReplaceAllString(text, order)
+	}
+	return dateparse.ParseIn(text, time.UTC)
 }
 
 func isDate(text string) bool {

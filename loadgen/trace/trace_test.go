@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 func read(t *testing.T, text string, opts Options) (string, error) {
@@ -108,4 +110,23 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func BenchmarkADayBySeconds(b *testing.B) {
+	for name, stamp := range map[string]func(second int) string{
+		"offsets": strconv.Itoa,
+		"dates":   func(second int) string { return time.Unix(int64(second), 0).UTC().Format(time.DateTime) },
+	} {
+		var text strings.Builder
+		for second := range 86_400 {
+			fmt.Fprintf(&text, "%s,%d.25\n", stamp(second), second%500)
+		}
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := parse(text.String(), Options{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }
