@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -57,6 +58,10 @@ func TestBadInputIsNamedWithItsPlace(t *testing.T) {
 	for _, tc := range []struct{ old, replacement, want string }{
 		{"workTime", "worktim", `s.yaml:3: consumer.worktim: unknown key (did you mean "workTime"?)`},
 		{"{workTime: 10ms}", "{threads: 2}", "s.yaml:3: consumer.workTime: is required"},
+		{"{workTime: 10ms}", "{workTime: }", "s.yaml:3: consumer.workTime: is required"},
+		{"10ms", "25h", "must be between 1µs and 24h, not 25h"},
+		{valid[strings.Index(valid, "scaledObject"):], "manifests: [deploy]", "s.yaml:6: manifests[0]: there is no deploy: paths are relative"},
+		{"expect:", "startTime: 02/03/2026\nexpect:", "s.yaml:4: startTime: must be a time such as"},
 		{"10ms", "10", "s.yaml:3: consumer.workTime:"},
 		{"partitions: 4", "partitions: 0", "s.yaml:1: topic.partitions: must be between 1 and 10000, not 0"},
 		{"partitions: 4", "partitions: 4, name: other", `s.yaml:1: topic: the ScaledObject watches "orders"`},
@@ -83,6 +88,18 @@ func TestBadInputIsNamedWithItsPlace(t *testing.T) {
 		_, err := scenarios.Parse("s.yaml", []byte(strings.Replace(valid, tc.old, tc.replacement, 1)), nil)
 		if exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("with %q: got %v (exit %d)\nwant %s", tc.replacement, err, exit.CodeOf(err), tc.want)
+		}
+	}
+}
+
+func TestStartTimeIsReadHoweverItIsSpelled(t *testing.T) {
+	want := time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
+	for _, text := range []string{
+		"2026-03-02", `"2026-03-02"`, "2026-03-02 00:00", "2026-03-02 00:00:00Z", "2026-03-02T00:00:00.000",
+		"2026-03-02T01:00:00+0100", `"2026-03-01T19:00-05:00"`,
+	} {
+		if got := parse(t, valid+"startTime: "+text).StartTime; !got.Equal(want) {
+			t.Errorf("%s was read as %s", text, got)
 		}
 	}
 }

@@ -2,8 +2,11 @@ package scenarios
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -62,7 +65,11 @@ func (r *resolver) selectObject(set *manifest.Set) (_ *manifest.Scaled, err erro
 			return nil, nil
 		}
 	case len(r.file.Manifests) > 0:
-		if set, err = manifest.Load(strings.NewReader(""), r.manifestPaths()...); err != nil {
+		paths, found := r.manifestPaths()
+		if !found {
+			return nil, nil
+		}
+		if set, err = manifest.Load(strings.NewReader(""), paths...); err != nil {
 			return nil, err
 		}
 	case r.file.Initial.Replicas == nil:
@@ -81,12 +88,17 @@ func (r *resolver) selectObject(set *manifest.Set) (_ *manifest.Scaled, err erro
 	return scaled, scaled.Problems.Err()
 }
 
-func (r *resolver) manifestPaths() []string {
-	paths := slices.Clone(r.file.Manifests)
-	for i, path := range paths {
-		paths[i] = r.scenario.beside(path)
+func (r *resolver) manifestPaths() (paths []string, found bool) {
+	found = true
+	for i, written := range r.file.Manifests {
+		path := r.scenario.beside(written)
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			r.problem(fmt.Sprintf("manifests[%d]", i), "there is no %s: paths are relative to the scenario's own folder", path)
+			found = false
+		}
+		paths = append(paths, path)
 	}
-	return paths
+	return paths, found
 }
 
 // resolveSupplied gives each trigger that a run cannot read its value from the scenario.

@@ -3,6 +3,8 @@ package scenarios
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/lagrig/lagrig/autoscaler/manifest"
@@ -68,15 +70,20 @@ func (r *resolver) problem(path, format string, args ...any) {
 func within[T cmp.Ordered](r *resolver, path string, value, low, high T) bool {
 	ok := low <= value && value <= high
 	if !ok {
-		r.problem(path, "must be between %v and %v, not %v", low, high, value)
+		r.problem(path, "must be between %s and %s, not %s", brief(low), brief(high), brief(value))
 	}
 	return ok
 }
 
+var zeroUnits = strings.NewReplacer("h0m0s", "h", "m0s", "m")
+
+// brief writes a value as a scenario would: 24h, and not 24h0m0s.
+func brief[T cmp.Ordered](value T) string { return zeroUnits.Replace(fmt.Sprint(value)) }
+
 func (r *resolver) resolveConsumer() {
 	c := cmp.Or(r.file.Consumer, &Consumer{}).withDefaults()
 	r.scenario.Consumer = c
-	if r.document.Find("consumer.workTime") != nil {
+	if node := r.document.Find("consumer.workTime"); node != nil && !yamldoc.IsNull(node) {
 		within(r, "consumer.workTime", c.WorkTime, time.Microsecond, 24*time.Hour)
 	} else if r.file.App == nil {
 		r.problem("consumer.workTime", "is required: say how long one record takes, such as 10ms, or run your own application with app:")

@@ -108,7 +108,7 @@ func (s *Set) Select(name string) (*Scaled, error) {
 	case chosen == nil:
 		return nil, exit.BadInput.Errorf("no ScaledObject is called %q%s; there are: %s", name, suggest.Hint(name, names), strings.Join(names, ", "))
 	case len(places) > 1:
-		return nil, exit.BadInput.Errorf("there are %d ScaledObjects, so name one as the target: %s", len(places), strings.Join(places, ", "))
+		return nil, exit.BadInput.Errorf("there are %d ScaledObjects, so name one (--target, or target: in a scenario): %s", len(places), strings.Join(places, ", "))
 	}
 	scaled := s.Scaled(chosen)
 	fatal := slices.DeleteFunc(slices.Clone(scaled.Problems), func(p yamldoc.Problem) bool { return p.Kind != yamldoc.Invalid })

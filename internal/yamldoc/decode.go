@@ -79,9 +79,7 @@ func (d *decoder) special(node *yaml.Node, out any, path string) bool {
 			err = errors.New("must be a duration with a unit, such as 250ms, 30s or 1h30m")
 		}
 	case *time.Time:
-		if node.Decode(out) != nil {
-			err = errors.New("must be a time such as 2026-01-31T09:00:00Z")
-		}
+		*out, err = parseTime(node.Value)
 	case yaml.Unmarshaler:
 		err = out.UnmarshalYAML(node)
 	case encoding.TextUnmarshaler:
@@ -104,6 +102,19 @@ func (d *decoder) special(node *yaml.Node, out any, path string) bool {
 		d.report(Invalid, node, path, err.Error())
 	}
 	return true
+}
+
+// parseTime reads ISO 8601 the same whether or not it is quoted, which yaml.v3 does not. A time with no zone is in UTC.
+func parseTime(text string) (time.Time, error) {
+	text = strings.Replace(strings.ToUpper(text), " ", "T", 1)
+	for _, clock := range []string{"T15:04:05", "T15:04", ""} {
+		for _, zone := range []string{"Z07:00", "Z0700", ""} {
+			if at, err := time.Parse(time.DateOnly+clock+zone, text); err == nil {
+				return at, nil
+			}
+		}
+	}
+	return time.Time{}, errors.New("must be a time such as 2026-01-31T09:00:00Z")
 }
 
 func viaJSON(node *yaml.Node, out json.Unmarshaler) error {
