@@ -55,6 +55,7 @@ require (
 	github.com/tidwall/pretty v1.3.2 // indirect
 	github.com/yuin/goldmark v1.8.7 // indirect
 	golang.org/x/crypto/x509roots/fallback v0.0.0-20261202032733-168022f7de66 // indirect
+	mvdan.cc/sh/v3 v3.12.0 // indirect
 )
 
 require (

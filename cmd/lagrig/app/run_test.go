@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -23,14 +24,15 @@ import (
 
 const longScenario = `{topic: {partitions: 2}, load: {rate: "100:10m"}, consumer: {workTime: 1ms}, initial: {replicas: 1}, expect: [lost: {max: 0}]}`
 
-// onProgress collects stderr, and calls a function when the first line of progress comes.
+// onProgress collects stderr, and calls a function when the first sign of progress comes.
 type onProgress struct {
 	bytes.Buffer
+	sign *regexp.Regexp
 	call func()
 }
 
 func (w *onProgress) Write(text []byte) (int, error) {
-	if w.call != nil && bytes.Contains(text, []byte(" lag ")) {
+	if w.call != nil && w.sign.Match(text) {
 		w.call()
 		w.call = nil
 	}
@@ -45,7 +47,7 @@ func runScenario(ctx context.Context, t *testing.T, text string, underWay func()
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	stderr := &onProgress{call: underWay}
+	stderr := &onProgress{sign: regexp.MustCompile(" lag "), call: underWay}
 	code := cli.Run(ctx, New(), append([]string{"run", path, "--out", out}, args...), cli.Streams{Out: io.Discard, Err: stderr})
 	return code, stderr.String(), out
 }
