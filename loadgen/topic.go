@@ -12,6 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/lagrig/lagrig/internal/wait"
 )
 
 // ErrNoTopic means that the topic is missing, and the configuration does not ask to create it.
@@ -45,10 +47,8 @@ func (f topicFinder) await(ctx context.Context) ([]int32, error) {
 		case !kerr.IsRetriable(err) || missing && time.Now().After(giveUp):
 			return leaders, err
 		}
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, pollInterval) != nil {
 			return nil, err
-		case <-time.After(pollInterval):
 		}
 	}
 }

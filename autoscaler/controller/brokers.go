@@ -9,6 +9,7 @@ import (
 
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/internal/offsets"
+	"github.com/lagrig/lagrig/internal/wait"
 )
 
 // batchGap is the least time between two reads of one cluster. It bounds the requests that brokers get, however many
@@ -100,15 +101,6 @@ func (c *brokerCluster) run(ctx context.Context, reader *offsets.Reader) {
 			answers[i] <- result
 		}
 		brokerReadSeconds.Observe(time.Since(began).Seconds())
-		sleepUntil(ctx, began.Add(batchGap))
+		_ = wait.Until(ctx, began.Add(batchGap))
 	}
-}
-
-// sleepUntil reports false if ctx ends first.
-func sleepUntil(ctx context.Context, at time.Time) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(time.Until(at)):
-	}
-	return ctx.Err() == nil
 }

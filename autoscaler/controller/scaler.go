@@ -10,6 +10,7 @@ import (
 
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/autoscaler/decide"
+	"github.com/lagrig/lagrig/internal/wait"
 )
 
 // scaler is one object's loop, and what outlives a change of plan. While the loop runs, it alone changes these fields.
@@ -51,7 +52,7 @@ func (s *scaler) adopt(object *scaledObject, p *plan) {
 
 func (s *scaler) run(ctx context.Context, sensors sensors) {
 	t := targetOf(s.plan.object)
-	for sleepUntil(ctx, s.state.Next.At) {
+	for wait.Until(ctx, s.state.Next.At) == nil {
 		tick := s.state.Next
 		readings := sensors.read(ctx, tick.Cause)
 		w, err := t.get(ctx, s.client)
@@ -60,7 +61,7 @@ func (s *scaler) run(ctx context.Context, sensors sensors) {
 		}
 		now := time.Now()
 		if err != nil { // The target has gone, and a reconcile is on its way.
-			sleepUntil(ctx, now.Add(time.Second))
+			_ = wait.Until(ctx, now.Add(time.Second))
 			continue
 		}
 		w = s.written.overlay(w, now)

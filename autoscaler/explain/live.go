@@ -14,6 +14,7 @@ import (
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/internal/offsets"
+	"github.com/lagrig/lagrig/internal/wait"
 )
 
 // DefaultInterval is just longer than the 5 s at which Kafka's clients commit unless told otherwise.
@@ -55,10 +56,8 @@ func (l Live) Read(ctx context.Context, scaled *manifest.Scaled, state *State) e
 	}
 	fmt.Fprintf(l.Progress, "Reading again in %v, to tell stuck from slow.\n", l.Interval)
 	first := *state
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(l.Interval):
+	if err := wait.For(ctx, l.Interval); err != nil {
+		return err
 	}
 	err = state.read(ctx, reader, queries)
 	state.Earlier = &Earlier{SecondsAgo: state.Time.Sub(first.Time).Round(time.Millisecond).Seconds(), Partitions: first.Partitions}

@@ -7,26 +7,18 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/lagrig/lagrig/internal/wait"
 )
 
 // WaitReady returns once the broker at addr coordinates groups. Asking makes Kafka create its offsets topic, so that
 // the first consumer does not pay for that.
 func WaitReady(ctx context.Context, addr string) error {
-	var seen error
-	for {
-		err := askCoordinator(ctx, addr)
-		if err == nil {
-			return nil
-		}
-		if seen == nil || ctx.Err() == nil {
-			seen = err
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("broker at %s is not ready: %w; last answer: %w", addr, context.Cause(ctx), seen)
-		case <-time.After(250 * time.Millisecond):
-		}
+	seen := wait.Retry(ctx, 250*time.Millisecond, func(ctx context.Context) error { return askCoordinator(ctx, addr) })
+	if seen != nil {
+		return fmt.Errorf("broker at %s is not ready: %w; last answer: %w", addr, context.Cause(ctx), seen)
 	}
+	return nil
 }
 
 func askCoordinator(ctx context.Context, addr string) error {

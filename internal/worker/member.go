@@ -9,6 +9,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/lagrig/lagrig/internal/wait"
 )
 
 const (
@@ -127,7 +129,7 @@ func (m *member) process(ctx context.Context, conditions *Conditions) bool {
 	m.inHand.Lock()
 	defer m.inHand.Unlock()
 	q, next, done := m.take(conditions)
-	if q == nil || !sleep(ctx, time.Until(done)) {
+	if q == nil || wait.Until(ctx, done) != nil {
 		return false
 	}
 	m.mu.Lock()

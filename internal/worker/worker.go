@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/wait"
 )
 
 // Heartbeat is the time between a member's heartbeats, and so the longest that it takes to notice a rebalance.
@@ -61,7 +62,7 @@ func (w *Worker) Run(ctx, stop context.Context) error {
 	if w.Group == "" || len(w.Topics) == 0 || w.HarnessTopic == "" || min(w.WorkTime, w.CommitInterval) <= 0 || w.Threads < 1 {
 		return exit.BadInput.Errorf("a worker needs a group, a topic, a harness topic, a work time, a commit interval and a thread")
 	}
-	if !sleep(stop, w.Startup) {
+	if wait.For(stop, w.Startup) != nil {
 		return nil
 	}
 	link, err := newLink(ctx, w.clientOptions(), w.HarnessTopic)
@@ -107,15 +108,4 @@ func (w *Worker) groupOptions() []kgo.Opt {
 		kgo.MetadataMinAge(time.Second),
 		kgo.MetadataMaxAge(5 * time.Second),
 	})
-}
-
-// sleep waits for d, and reports whether it did so before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-	}
-	return ctx.Err() == nil
 }

@@ -12,8 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/lagrig/lagrig/internal/wait"
 )
 
 const (
@@ -24,17 +25,11 @@ const (
 
 // Wait calls check until it returns nil. If time runs out, the error holds what check last reported.
 func Wait(ctx context.Context, what string, check func(context.Context) error) error {
-	var seen error
 	start := time.Now()
-	err := wait.PollUntilContextTimeout(ctx, pollInterval, WaitLimit, true, func(ctx context.Context) (bool, error) {
-		err := check(ctx)
-		if seen == nil || ctx.Err() == nil { // A check that the deadline cut short saw nothing.
-			seen = err
-		}
-		return err == nil, nil
-	})
-	if err != nil {
-		return fmt.Errorf("%s not ready after %s: %w (%w)", what, time.Since(start).Round(time.Second), seen, err)
+	ctx, cancel := context.WithTimeout(ctx, WaitLimit)
+	defer cancel()
+	if seen := wait.Retry(ctx, pollInterval, check); seen != nil {
+		return fmt.Errorf("%s not ready after %s: %w (%w)", what, time.Since(start).Round(time.Second), seen, ctx.Err())
 	}
 	return nil
 }

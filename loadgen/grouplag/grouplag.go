@@ -10,6 +10,7 @@ import (
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/internal/offsets"
+	"github.com/lagrig/lagrig/internal/wait"
 )
 
 const (
@@ -54,7 +55,7 @@ func Watch(ctx context.Context, settings kafkaconn.Settings, group, topic string
 	}
 	ctx, w.stop = context.WithCancel(ctx)
 	w.polling.Go(func() {
-		for pause(ctx, watchInterval) {
+		for wait.For(ctx, watchInterval) == nil {
 			w.Refresh(ctx)
 		}
 	})
@@ -103,7 +104,7 @@ func (w *Watcher) Drain(ctx context.Context, limit time.Duration) error {
 			return nil
 		case time.Since(began) >= limit:
 			return cmp.Or(err, exit.Failed.Errorf("group %q did not drain within %v: %d records are left", w.query.Group, limit, left))
-		case !pause(ctx, drainInterval):
+		case wait.For(ctx, drainInterval) != nil:
 			return ctx.Err()
 		}
 	}
@@ -132,12 +133,3 @@ func (w *Watcher) read(ctx context.Context) ([]offsets.Partition, error) {
 
 // unread counts the records before end that the group has yet to commit.
 func unread(p offsets.Partition, end int64) int64 { return max(0, end-max(p.Committed, p.Start)) }
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

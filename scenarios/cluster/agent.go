@@ -20,6 +20,7 @@ import (
 
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/internal/offsets"
+	"github.com/lagrig/lagrig/internal/wait"
 	"github.com/lagrig/lagrig/kind/kube"
 	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
@@ -162,7 +163,7 @@ func (a *agent) removeTopics(ctx context.Context, s *stage) error {
 
 // awaitStop returns when the order has been deleted, or ctx ends.
 func (a *agent) awaitStop(ctx context.Context) {
-	for live.SleepUntil(ctx, time.Now().Add(time.Second)) == nil {
+	for wait.For(ctx, time.Second) == nil {
 		if _, err := a.Clientset().CoreV1().Secrets(a.name).Get(ctx, agentName, metav1.GetOptions{}); apierrors.IsNotFound(err) {
 			return
 		}

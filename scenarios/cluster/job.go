@@ -18,6 +18,7 @@ import (
 
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
+	"github.com/lagrig/lagrig/internal/wait"
 	"github.com/lagrig/lagrig/kind/kube"
 	"github.com/lagrig/lagrig/scenarios/live"
 	"github.com/lagrig/lagrig/scenarios/recorder"
@@ -110,7 +111,7 @@ func (n namespace) followJob(ctx context.Context, rec *recorder.Recorder) error 
 // awaitAgent returns the agent's pod once it has succeeded. onRunning is called when a pod first runs.
 func (n namespace) awaitAgent(ctx context.Context, onRunning func(pod string)) (*corev1.Pod, error) {
 	running := ""
-	for alive := time.Now(); live.SleepUntil(ctx, time.Now().Add(500*time.Millisecond)) == nil; {
+	for alive := time.Now(); wait.For(ctx, 500*time.Millisecond) == nil; {
 		pod, err := n.agentPod(ctx)
 		switch {
 		case err != nil:

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/lagrig/lagrig/internal/wait"
 	"github.com/lagrig/lagrig/internal/worker"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -71,7 +72,7 @@ func (s *Session) auditOutput(ctx context.Context, v *view) (record.Ledger, erro
 }
 
 func (s *Session) readOutput(ctx context.Context, visit func(*kgo.Record)) error {
-	if err := SleepUntil(ctx, time.Now().Add(outputGrace)); err != nil {
+	if err := wait.For(ctx, outputGrace); err != nil {
 		return err
 	}
 	topic := s.Rename(s.Plan.Output().Topic)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lagrig/lagrig/internal/wait"
 	"github.com/lagrig/lagrig/internal/worker"
 	"github.com/lagrig/lagrig/scenarios"
 )
@@ -33,7 +34,7 @@ func (s *Session) injectFaults(ctx context.Context, start time.Time, workload Wo
 	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(a.at, b.at) })
 	for _, change := range changes {
 		// An interrupt brings the end of an outage forward, so that the broker is there to close the accounts with.
-		if err := SleepUntil(ctx, start.Add(change.at)); err != nil {
+		if err := wait.Until(ctx, start.Add(change.at)); err != nil {
 			return errors.Join(err, s.endOutage(context.WithoutCancel(ctx), workload))
 		}
 		if err := s.apply(ctx, change, workload); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/internal/kafkatest"
+	"github.com/lagrig/lagrig/internal/wait"
 	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/reports/terminal"
 	"github.com/lagrig/lagrig/scenarios"
@@ -65,7 +66,7 @@ func (c ownConsumer) consume(ctx context.Context, client *kgo.Client) {
 			if free.Before(message.Timestamp) {
 				free = message.Timestamp
 			}
-			if free = free.Add(c.workTime); live.SleepUntil(ctx, free) != nil {
+			if free = free.Add(c.workTime); wait.Until(ctx, free) != nil {
 				return
 			}
 			for range c.results(message.Offset) {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lagrig/lagrig/internal/offsets"
+	"github.com/lagrig/lagrig/internal/wait"
 	"github.com/lagrig/lagrig/internal/worker"
 	"github.com/lagrig/lagrig/scenarios"
 )
@@ -51,7 +52,7 @@ func (s *Session) play(ctx context.Context, workload Workload) error {
 		return err
 	}
 	s.begin(start)
-	if err := SleepUntil(ctx, start); err != nil {
+	if err := wait.Until(ctx, start); err != nil {
 		return err
 	}
 

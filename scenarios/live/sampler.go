@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lagrig/lagrig/internal/offsets"
+	"github.com/lagrig/lagrig/internal/wait"
 	"github.com/lagrig/lagrig/internal/worker"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -84,7 +85,7 @@ func (s *sampler) run(ctx context.Context, start time.Time) error {
 	s.giveUpAt = start.Add(brokerPatience)
 	for look := 0; ; look++ {
 		at := time.Duration(look) * lookInterval
-		if err := SleepUntil(ctx, start.Add(min(at, s.duration))); err != nil || at >= s.duration {
+		if err := wait.Until(ctx, start.Add(min(at, s.duration))); err != nil || at >= s.duration {
 			return err
 		}
 		if time.Since(start) > at+2*lookInterval {
