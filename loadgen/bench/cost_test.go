@@ -130,7 +130,7 @@ func secured(t *testing.T) (target, []any) {
 }
 
 func TestFeatures(t *testing.T) {
-	// The template gives 100 bytes before its text field, and an event's envelope takes 165, both with 7-digit numbers.
+	// The template gives 100 bytes before its text field, and an envelope takes 165, both to within 3 bytes.
 	const template, envelope = `{"id":{{seq}},"at":"{{time}}","user":"{{uuid}}","n":{{int:1..9}}%s}`, 165
 	plain := discarding(t)
 	secure, tlsFlags := secured(t)
