@@ -19,15 +19,15 @@ type effort struct {
 }
 
 func effortFor(s *scenarios.Scenario, policy decide.Policy) effort {
-	const small = 600 * (16 + 16) // Ten minutes on 16 partitions.
+	const small = 600 * (10 + 4) // Ten minutes on 10 partitions.
 	// A replica for each partition has many members without one, which still cost a little.
-	size := s.Duration.Seconds() * float64(len(s.Partitions())*(3+s.Consumer.Threads)/4+16)
+	size := s.Duration.Seconds() * float64(len(s.Partitions())*(3+s.Consumer.Threads)/4+4)
 	if policy == decide.Rate {
 		size *= 4 // It looks several times a second.
 	}
 	scaled := func(least, most int) int { return min(max(int(float64(most)*small/size), least), most) }
 	return effort{
-		samples: scaled(60, 400), starts: scaled(1, 3), seeds: scaled(2, 6), pairs: scaled(10, 40), proof: scaled(20, 800),
-		runs: scaled(500, 3500),
+		samples: scaled(60, 400), starts: scaled(1, 3), seeds: scaled(3, 6), pairs: scaled(10, 40),
+		proof: min(scaled(20, 1200), 800), runs: scaled(500, 3500),
 	}
 }

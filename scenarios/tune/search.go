@@ -17,19 +17,21 @@ type Search struct {
 	// hard are the seeds that trials are compared on, with the one that was last found hard first.
 	hard []uint64
 	// finalists are the best samples, and where they and earlier winners have led.
-	finalists  []*trial
+	finalists []*trial
+	// headroom is the share of a limit that trials are charged for using.
+	headroom   float64
 	onProgress func(Progress)
 }
 
 // best returns the winner, and whether it passed every seed.
 func (s *Search) best(ctx context.Context) (winner *trial, met bool, err error) {
 	const rounds = 16
-	s.hard = seedsUpTo(s.seeds)
+	s.hard, s.headroom = seedsUpTo(s.seeds), leastHeadroom
 	if winner, err = s.explore(ctx); err != nil {
 		return nil, false, err
 	}
 	var proven *trial // The latest winner that passed every seed.
-	for round := 0; round < rounds && winner.over(s.hard).miss == 0; round++ {
+	for round := 0; round < rounds && s.over(winner, s.hard).miss == 0; round++ {
 		if winner, err = s.simplify(ctx, winner); err != nil {
 			return nil, false, err
 		}
@@ -38,9 +40,12 @@ func (s *Search) best(ctx context.Context) (winner *trial, met bool, err error) 
 			return nil, false, err
 		}
 		if worst := winner.results[hardest]; worst.miss == 0 {
-			if proven = winner; s.spent() || worst.tight < winner.over(s.hard).tight+headroom/4 {
+			if proven = winner; s.spent() || worst.closest < max(s.over(winner, s.hard).closest, -leastHeadroom)+leastHeadroom/4 {
 				break
 			}
+		} else {
+			// Runs vary more than the hard seeds have shown, so the next winner must keep further from the limits.
+			s.headroom = min(s.headroom+leastHeadroom*2/3, mostHeadroom)
 		}
 		s.hard = slices.Insert(s.hard, 0, hardest)
 		if winner, err = s.mend(ctx, winner); err != nil {
@@ -80,7 +85,7 @@ func (s *Search) sample(ctx context.Context) ([]*trial, error) {
 // rank sorts trials by how they fare on seeds, best first.
 func (s *Search) rank(ctx context.Context, trials []*trial, seeds []uint64) error {
 	err := inParallel(distinct(trials), func(_ int, t *trial) error { return s.play(ctx, t, seeds...) })
-	slices.SortStableFunc(trials, func(a, b *trial) int { return a.over(seeds).compare(b.over(seeds)) })
+	slices.SortStableFunc(trials, func(a, b *trial) int { return s.over(a, seeds).compare(s.over(b, seeds)) })
 	return err
 }
 
@@ -120,7 +125,7 @@ func (s *Search) mend(ctx context.Context, old *trial) (*trial, error) {
 
 // descend takes better values for one knob after another, or for two at once, until there are none.
 func (s *Search) descend(ctx context.Context, current *trial) (*trial, error) {
-	for step, unchanged := 0, 0; unchanged <= len(s.knobs) && (!s.spent() || current.over(s.hard).miss > 0); step++ {
+	for step, unchanged := 0, 0; unchanged <= len(s.knobs) && (!s.spent() || s.over(current, s.hard).miss > 0); step++ {
 		winner, err := s.contest(ctx, current, s.neighbours(current, step%(len(s.knobs)+1)))
 		if err != nil {
 			return nil, err
@@ -141,7 +146,7 @@ func (s *Search) contest(ctx context.Context, current *trial, rivals []*trial) (
 		return err
 	})
 	for i, rival := range rivals {
-		if wins[i] && rival.over(s.hard).compare(current.over(s.hard)) < 0 {
+		if wins[i] && s.over(rival, s.hard).compare(s.over(current, s.hard)) < 0 {
 			current = rival
 		}
 	}
@@ -175,30 +180,30 @@ func (s *Search) neighbours(t *trial, turned int) []*trial {
 // race reports whether rival beats current. It gives up as soon as that is out of reach, or unlikely.
 func (s *Search) race(ctx context.Context, rival, current *trial) (bool, error) {
 	const luck = 0.1 // How much dearer than usual one seed may make a trial.
-	bar := current.over(s.hard)
+	bar := s.over(current, s.hard)
 	for played := 1; played <= len(s.hard); played++ {
 		seeds := s.hard[:played]
 		if err := s.play(ctx, rival, seeds...); err != nil {
 			return false, err
 		}
-		toBeat := result{cost: current.over(seeds).cost * (1 + luck/float64(played)), tight: bar.tight}
-		if so := rival.over(seeds); so.miss > bar.miss || bar.miss == 0 && so.price() > toBeat.price() {
+		toBeat := result{cost: s.over(current, seeds).cost * (1 + luck/float64(played)), tight: bar.tight}
+		if so := s.over(rival, seeds); so.miss > bar.miss || bar.miss == 0 && so.price() > toBeat.price() {
 			return false, nil
 		}
 	}
-	return rival.over(s.hard).beats(bar), nil
+	return s.over(rival, s.hard).beats(bar), nil
 }
 
 // simplify gives the user's own values back wherever that costs next to nothing.
 func (s *Search) simplify(ctx context.Context, t *trial) (*trial, error) {
 	const nextToNothing = 1.005
-	found := t.over(s.hard)
+	found := s.over(t, s.hard)
 	for i, k := range s.knobs {
 		simpler := s.with(t, i, k.written)
 		if err := s.play(ctx, simpler, s.hard...); err != nil {
 			return nil, err
 		}
-		if r := simpler.over(s.hard); r.miss <= found.miss && r.price() <= found.price()*nextToNothing {
+		if r := s.over(simpler, s.hard); r.miss <= found.miss && r.price() <= found.price()*nextToNothing {
 			t = simpler
 		}
 	}
@@ -219,7 +224,7 @@ func (s *Search) prove(ctx context.Context, t *trial) (hardest uint64, err error
 		}
 		for i, r := range results {
 			t.results[seeds[i]] = r
-			if worst := t.results[hardest]; cmp.Or(cmp.Compare(r.miss, worst.miss), cmp.Compare(r.tight, worst.tight)) > 0 {
+			if worst := t.results[hardest]; cmp.Or(cmp.Compare(r.miss, worst.miss), cmp.Compare(r.closest, worst.closest)) > 0 {
 				hardest = seeds[i]
 			}
 		}

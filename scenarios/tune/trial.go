@@ -9,10 +9,11 @@ import (
 )
 
 // The cheapest settings that pass do so by a hair, and would fail on another seed or on a real cluster. So settings
-// that come within headroom of a limit are charged for it: up to headroom x tightCharge of their cost.
+// that come within some headroom of a limit are charged for it: up to that headroom x tightCharge of their cost.
 const (
-	headroom    = 0.1
-	tightCharge = 1.5
+	leastHeadroom = 0.1
+	mostHeadroom  = 0.5
+	tightCharge   = 1.5
 	// deadlineScale is the most seconds that the distance to a deadline is measured against.
 	deadlineScale = 30
 )
@@ -28,19 +29,19 @@ type trial struct {
 type result struct {
 	// miss is zero if the run passed, and otherwise says how far off it was.
 	miss float64
-	// tight is how far into the headroom it came.
-	tight      float64
-	cost, wait float64
+	// closest is the highest pastLimit of a time or a lag that held. In a sum, tight is the headroom that this used.
+	closest, tight float64
+	cost, wait     float64
 }
 
 func resultOf(run *record.Run) result {
-	r := result{cost: run.Summary.ReplicaSeconds, wait: *cmp.Or(run.Summary.WaitP99Seconds, new(0.0))}
+	r := result{closest: -1, cost: run.Summary.ReplicaSeconds, wait: *cmp.Or(run.Summary.WaitP99Seconds, new(0.0))}
 	for _, outcome := range run.Expectations {
 		switch past := pastLimit(outcome); {
 		case !outcome.Passed:
 			r.miss += 1 + math.Log1p(max(past, 0))
 		case varies(outcome.Kind):
-			r.tight = max(r.tight, past+headroom)
+			r.closest = max(r.closest, past)
 		}
 	}
 	if run.Verdict != record.Passed {
@@ -78,11 +79,14 @@ func varies(kind string) bool {
 }
 
 // over sums a trial up over seeds that it has played: the mean cost, and the worst of the rest.
-func (t *trial) over(seeds []uint64) (sum result) {
+func (s *Search) over(t *trial, seeds []uint64) result {
+	sum := result{closest: -1}
 	for _, seed := range seeds {
 		r := t.results[seed]
-		sum = result{max(sum.miss, r.miss), max(sum.tight, r.tight), sum.cost + r.cost/float64(len(seeds)), max(sum.wait, r.wait)}
+		sum.miss, sum.closest, sum.wait = max(sum.miss, r.miss), max(sum.closest, r.closest), max(sum.wait, r.wait)
+		sum.cost += r.cost / float64(len(seeds))
 	}
+	sum.tight = max(sum.closest+s.headroom, 0)
 	return sum
 }
 

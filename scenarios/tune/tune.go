@@ -156,7 +156,7 @@ func (s *Search) candidates(winner *trial, met bool) []comparison.Candidate {
 		for _, change := range s.changes(t) {
 			values = append(values, change.Name()+" "+change.To)
 		}
-		r := t.over(slices.Sorted(maps.Keys(t.results)))
+		r := s.over(t, slices.Sorted(maps.Keys(t.results)))
 		candidates = append(candidates, comparison.Candidate{
 			Label: cmp.Or(strings.Join(values, ", "), AsWritten), ReplicaSeconds: r.cost, WaitP99Seconds: r.wait,
 			Passed: r.miss == 0, Chosen: met && t == winner,

@@ -3,6 +3,7 @@ package tune
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -153,14 +154,16 @@ func BenchmarkTenMinutes(b *testing.B) {
 		load: {rate: "0:30s,100..900:2m,900:2m,200:3m,0:150s", keys: "uniform:10000"}
 		consumer: {workTime: 10ms, startup: 5s, commitInterval: 1s}
 		expect: [{waitP99Seconds: {max: 25}}, {drained: {by: 520s}}]`)
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // As the command does.
+	var answer *Answer
 	for b.Loop() {
 		search, err := NewSearch(s)
 		if err != nil {
 			b.Fatal(err)
 		}
-		if _, err := search.Run(b.Context(), func(Progress) {}); err != nil {
+		if answer, err = search.Run(b.Context(), func(Progress) {}); err != nil {
 			b.Fatal(err)
 		}
-		b.ReportMetric(float64(search.progress().Runs), "runs")
 	}
+	b.Log(answer.Comparison.Notes)
 }
