@@ -109,6 +109,7 @@ func (c *trial) model(clocks timing) (a answer) {
 	state, count, end := decide.NewState(settings, c.Created), c.Replicas, c.Created.Add(clocks.shift)
 	for i, length := range stageLengths {
 		seen, stage := decide.Observation{}, &a.Stages[i]
+		stage.Active = a.Stages[max(0, i-1)].Active // It stands until the next poll, which may not come in this stage.
 		for _, r := range c.Readings[i] {
 			seen.Triggers = append(seen.Triggers, r.decode())
 		}
