@@ -3,6 +3,7 @@
 package controller_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"os"
@@ -57,8 +58,14 @@ func (w *world) program() (start func() *os.Process) {
 	return func() *os.Process {
 		cmd := exec.CommandContext(w.Context(), binary, "--kubeconfig", kubeconfig, "--context", "envtest",
 			"--namespace", w.namespace, "--confined", "--metrics-address", w.options.MetricsAddress)
+		var log bytes.Buffer
+		cmd.Stderr = &log
 		w.must(cmd.Start())
-		w.Cleanup(func() { _ = cmd.Wait() }) // It is killed, so this only collects it.
+		w.Cleanup(func() {
+			if err := cmd.Wait(); w.Failed() {
+				w.Logf("the controller ended with %v, after logging:\n%s", err, log.Bytes()[max(0, log.Len()-4000):])
+			}
+		})
 		return cmd.Process
 	}
 }
@@ -78,7 +85,7 @@ func benchmarkObjects(b *testing.B, kafka *kafkatest.Broker, policy string, obje
 	w.populate(kafka, policy, objects)
 	process, err := procfs.NewProc(w.program()().Pid)
 	w.must(err)
-	w.Eventually(func() []*dto.Metric { return w.scrape()["lagrig_ready"].GetMetric() }).WithPolling(time.Second).Should(
+	w.Eventually(func() []*dto.Metric { return w.scrape()["lagrig_ready"].GetMetric() }).WithPolling(3 * time.Second).WithTimeout(3 * patience).Should(
 		And(HaveLen(objects), HaveEach(HaveField("GetGauge().GetValue()", 1.0))))
 	time.Sleep(measured / 2) // The first statuses are written.
 
@@ -119,8 +126,10 @@ func (w *world) populate(kafka *kafkatest.Broker, policy string, objects int) {
 			}
 		}
 		name, topic, commits := fmt.Sprint("worker-", i), topic, commits
-		w.workload("Deployment", name, 0, "")
 		group.Go(func() error {
+			if err := w.tryApply(workloadObject, "Deployment", name, 0, ""); err != nil {
+				return err
+			}
 			if err := admin.CommitAllOffsets(w.Context(), w.namespace+name, commits); err != nil {
 				return err
 			}

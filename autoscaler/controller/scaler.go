@@ -67,7 +67,9 @@ func (s *scaler) run(ctx context.Context, sensors sensors) {
 		w = s.written.overlay(w, now)
 		seen := decide.Observation{Time: now, Cause: tick.Cause, Replicas: w.replicas, Triggers: readings}
 		d := decide.Step(s.plan.settings, s.state, &seen)
-		s.apply(ctx, t, w, &d)
+		if s.apply(ctx, t, w, &d); errors.Is(s.failure, context.Canceled) {
+			return // The loop was halted before the write began.
+		}
 		problem := s.problem(readings, &d)
 		s.metrics.looked(&d, now.Sub(tick.At), problem)
 		s.report.decided(&d, s.state, problem)

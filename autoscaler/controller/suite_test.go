@@ -163,8 +163,7 @@ func (q quiet) Log(args ...any) {
 	}
 }
 
-func (w *world) workload(kind, name string, replicas int, container string) {
-	w.apply(`
+const workloadObject = `
 apiVersion: apps/v1
 kind: %[1]s
 metadata: {name: %[2]s}
@@ -173,7 +172,10 @@ spec:
   selector: {matchLabels: {app: %[2]s}}
   template:
     metadata: {labels: {app: %[2]s}}
-    spec: {containers: [{name: app, image: none, %[4]s}]}`, kind, name, replicas, container)
+    spec: {containers: [{name: app, image: none, %[4]s}]}`
+
+func (w *world) workload(kind, name string, replicas int, container string) {
+	w.apply(workloadObject, kind, name, replicas, container)
 }
 
 // scaledObject makes one of policy lag whose clocks both tick every second. spec holds its further lines.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -90,8 +91,16 @@ func (t target) checkNoHPA(ctx context.Context, c client.Client) error {
 	return nil
 }
 
-// scale sets the count. It finishes even if ctx ends, so that the caller always learns what happened.
+// scaleSlots bounds the writes in flight. When a thousand targets wake at once, the API server would otherwise queue
+// the renewal of the lease behind them all.
+var scaleSlots = semaphore.NewWeighted(8)
+
+// scale sets the count. Once begun it finishes even if ctx ends, so that the caller always learns what happened.
 func (t target) scale(ctx context.Context, c client.Client, replicas int) error {
+	if err := scaleSlots.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer scaleSlots.Release(1)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
 	if err := t.checkNoHPA(ctx, c); err != nil {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/autoscaler/decide"
@@ -148,8 +148,8 @@ func served(d *decide.Decision) (values []string) {
 // disagreement is empty if policy lag gives the answer under every timing.
 func (c *trial) disagreement(want answer) string {
 	for _, clocks := range timings() {
-		if diff := cmp.Diff(want, c.model(clocks), cmpopts.EquateEmpty()); diff != "" {
-			return fmt.Sprintf("with %+v (-KEDA +lag):\n%s", clocks, diff)
+		if got := c.model(clocks); !reflect.DeepEqual(want, got) {
+			return fmt.Sprintf("with %+v (-KEDA +lag):\n%s", clocks, cmp.Diff(want, got))
 		}
 	}
 	return ""
