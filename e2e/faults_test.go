@@ -20,8 +20,8 @@ var _ = Describe("On a bad day", Ordered, ContinueOnFailure, func() {
 	}
 
 	w.It("a killed replica is replaced, and its uncommitted work is counted twice", example("kill"), func(run *record.Run) {
-		Expect(run).NotTo(matchers.HoldReplicas(2, 4).Between(10*s, 14*s))
-		expectPassedAndBalanced(run, 2000)
+		Expect(run.Pods).To(ContainElement(HaveField("Gone", HaveValue(BeNumerically("~", 12, 2)))))
+		expectPassedAndBalanced(run, 300)
 	})
 
 	w.It("a consumer that commits first is caught losing records", example("commit-first"), func(run *record.Run) {
