@@ -75,15 +75,6 @@ func (p Piece) searchArea(area float64) float64 {
 	return s
 }
 
-// crossing returns when the rate equals level, which must lie between From and To.
-func (p Piece) crossing(level float64) time.Duration {
-	progress := (level - p.From) / (p.To - p.From)
-	if p.eased {
-		progress = math.Acos(1-2*progress) / math.Pi
-	}
-	return p.Start + fromSeconds(progress*p.seconds())
-}
-
 // fromSeconds rounds to the nanosecond, and gives Forever for what a Duration cannot hold.
 func fromSeconds(s float64) time.Duration {
 	if s >= Forever.Seconds()-1 {

@@ -126,29 +126,6 @@ func (p Profile) Pieces(until time.Duration) iter.Seq[Piece] {
 	}
 }
 
-// Crossings yields the times before until at which the rate goes from at most level to above it, or back. The rate
-// is 0 before the profile starts and after it ends, so they alternate, and the first is a rise.
-func (p Profile) Crossings(level float64, until time.Duration) iter.Seq[time.Duration] {
-	return func(yield func(time.Duration) bool) {
-		above := false
-		turn := func(t time.Duration) bool {
-			above = !above
-			return t < until && yield(t)
-		}
-		for piece := range p.uncut(until) {
-			// A piece that only touches the level at one end lies wholly on one side of it.
-			startsAbove := piece.From > level || piece.From == level && piece.To > level
-			endsAbove := piece.To > level || piece.To == level && piece.From > level
-			if startsAbove != above && !turn(piece.Start) || endsAbove != above && !turn(piece.crossing(level)) {
-				return
-			}
-		}
-		if above {
-			turn(p.Duration())
-		}
-	}
-}
-
 // uncut yields the whole pieces that start before until, repeating them if the profile does.
 func (p Profile) uncut(until time.Duration) iter.Seq[Piece] {
 	return func(yield func(Piece) bool) {

@@ -3,7 +3,6 @@ package profile_test
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -55,26 +54,6 @@ func TestASingleRecordLeavesWhenItsStepStarts(t *testing.T) {
 	p := mustParse(t, "0:30s,1:1s,0:20s")
 	if p.TimeOf(0) != 30*s || p.TimeOf(1) != profile.Forever || p.Due(30*s) != 0 || p.Duration() != 51*s {
 		t.Errorf("records at %v and %v, %d before 30s, over after %v", p.TimeOf(0), p.TimeOf(1), p.Due(30*s), p.Duration())
-	}
-}
-
-func TestCrossings(t *testing.T) {
-	for _, c := range []struct {
-		text  string
-		level float64
-		want  []time.Duration
-	}{
-		{"0:5s,800:30s,0:20s", 0, []time.Duration{5 * s, 35 * s}},
-		{"0:5s,800:30s", 800, nil},
-		{"0..100:10s,100..0:20s", 50, []time.Duration{5 * s, 20 * s}},
-		{"0..100:10s", 0, []time.Duration{0, 10 * s}},
-		{"sine:min=100,max=900,period=1m", 500, []time.Duration{15 * s, 45 * s, 75 * s}},
-		{"burst:base=50,peak=2k,every=1m,for=10s", 100, []time.Duration{50 * s, 60 * s}},
-		{"500", 100, []time.Duration{0}},
-	} {
-		if got := slices.Collect(mustParse(t, c.text).Crossings(c.level, 100*s)); !slices.Equal(got, c.want) {
-			t.Errorf("%s crosses %v at %v, want %v", c.text, c.level, got, c.want)
-		}
 	}
 }
 
