@@ -27,7 +27,7 @@ type runCommand struct {
 	environments
 	seeds
 	autoscaler string
-	manifests  []string
+	manifests  manifestFlag
 	out        string
 	gate       gate
 }
@@ -55,7 +55,7 @@ because the environment failed, and 130 after an interrupt.`,
 	flags := cmd.Flags()
 	c.environments.register(cmd)
 	flags.StringVar(&c.autoscaler, "autoscaler", "", "what scales: lag, rate, keda or none (default: what would in production)")
-	flags.StringArrayVar(&c.manifests, "manifest", nil, "`file` or folder that holds the ScaledObject, in place of the scenario's; - is stdin")
+	c.manifests.register(flags)
 	c.seeds.register(flags)
 	c.gate.register(flags)
 	flags.StringVar(&c.out, "out", "", "`folder` for the results (default "+defaultOut+", and below it the scenario's name)")
@@ -111,11 +111,9 @@ func (c *runCommand) run(cmd *cobra.Command, sources []string) error {
 
 // plan checks every scenario before any is started.
 func (c *runCommand) plan(cmd *cobra.Command, sources []string) (series []compare.Series, err error) {
-	var manifests *manifest.Set
-	if len(c.manifests) > 0 {
-		if manifests, err = manifest.Load(cmd.InOrStdin(), c.manifests...); err != nil {
-			return nil, err
-		}
+	manifests, err := c.manifests.load(cmd.InOrStdin())
+	if err != nil {
+		return nil, err
 	}
 	var problems []error
 	for _, source := range sources {

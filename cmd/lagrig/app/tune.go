@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/reports"
 	"github.com/lagrig/lagrig/reports/human"
@@ -19,7 +18,7 @@ import (
 )
 
 type tuneCommand struct {
-	manifests []string
+	manifests manifestFlag
 	out       string
 }
 
@@ -40,17 +39,15 @@ If nothing meets the expectations, it says what stands in the way and exits with
 		RunE:              c.run,
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&c.manifests, "manifest", nil, "`file` or folder that holds the ScaledObject, in place of the scenario's; - is stdin")
+	c.manifests.register(flags)
 	flags.StringVar(&c.out, "out", "", "`folder` for the results (default "+defaultOut+"/SCENARIO/tune)")
 	return cmd
 }
 
-func (c *tuneCommand) run(cmd *cobra.Command, args []string) (err error) {
-	var manifests *manifest.Set
-	if len(c.manifests) > 0 {
-		if manifests, err = manifest.Load(cmd.InOrStdin(), c.manifests...); err != nil {
-			return err
-		}
+func (c *tuneCommand) run(cmd *cobra.Command, args []string) error {
+	manifests, err := c.manifests.load(cmd.InOrStdin())
+	if err != nil {
+		return err
 	}
 	scenario, err := scenarios.Load(args[0], manifests)
 	if err != nil {
