@@ -81,7 +81,7 @@ func (d desk) play(t *testing.T, script string) {
 }
 
 // underWay matches what a command first prints once it has accepted its input and works in real time.
-var underWay = regexp.MustCompile(` lag \d.* ready |rate=.* scheduled=|broker is ready|^Reading again`)
+var underWay = regexp.MustCompile(`rate=.* scheduled=|broker is ready|^Reading again`)
 
 // run runs an example on the desk's broker, whichever it names. One that would take long is interrupted once it is
 // under way.
@@ -103,12 +103,10 @@ func (d desk) run(t *testing.T, e example, parsed *cobra.Command) {
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	stdout, stderr := &bytes.Buffer{}, &onProgress{sign: underWay}
-	if !slices.Contains(environmentsOf(parsed), scenarios.Sim) {
-		stderr.call = interrupt
-	}
-	if parsed.Name() == "tune" { // It would keep every core busy for seconds before its first word.
-		defer time.AfterFunc(200*time.Millisecond, interrupt).Stop()
+	stdout, stderr := &bytes.Buffer{}, &onProgress{sign: underWay, call: interrupt}
+	// These two are silent for seconds, and tune keeps every core busy meanwhile.
+	if parsed.Name() == "tune" || slices.Contains(environmentsOf(parsed), scenarios.Embedded) {
+		defer time.AfterFunc(300*time.Millisecond, interrupt).Stop()
 	}
 	// The exit code of an interrupt would hide bad input, so the command's own error is looked at.
 	root := programs[e.program]()
