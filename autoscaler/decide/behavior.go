@@ -115,31 +115,40 @@ func (h *HPAState) stabilize(s *Settings, now time.Time, d *Decision) {
 
 // limit applies the rate limits and then the bounds.
 func (h *HPAState) limit(s *Settings, now time.Time, d *Decision) {
-	switch b := s.Behavior; {
-	case b == nil:
-		if most := max(2*d.From, 4); d.Replicas > most {
-			d.set(most, RuleScaleUpLimit, "one sync may go from %v to at most %v", float64(d.From), float64(most))
-		}
+	if s.Behavior != nil {
+		h.follow(s, s.Behavior, now, d)
+	} else if most := max(2*d.From, 4); d.Replicas > most {
+		d.set(most, RuleScaleUpLimit, "one sync may go from %v to at most %v", float64(d.From), float64(most))
+	}
+	if d.bound(s); d.Replicas < 1 {
+		d.set(1, RuleMinimum, "the HPA never goes below 1; only a poll can scale to zero")
+	}
+}
+
+// follow applies the one-way pauses and a behavior's policies. A direction that has none is not limited.
+func (h *HPAState) follow(s *Settings, b *Behavior, now time.Time, d *Decision) {
+	switch {
 	case d.Replicas > d.From && s.PausedScaleOut:
 		d.keep(RulePausedScaleOut, "paused-scale-out forbids scaling up")
 	case d.Replicas < d.From && s.PausedScaleIn:
 		d.keep(RulePausedScaleIn, "paused-scale-in forbids scaling down")
-	case d.Replicas > d.From:
+	case d.Replicas > d.From && b.Up.Policies != nil:
 		if most := d.From + h.allowance(&b.Up, +1, d.From, now); d.Replicas > most {
 			d.set(most, RuleScaleUpLimit, "behavior.scaleUp allows at most %v for now", float64(most))
 		}
-	case d.Replicas < d.From:
+	case d.Replicas < d.From && b.Down.Policies != nil:
 		if least := d.From - h.allowance(&b.Down, -1, d.From, now); d.Replicas < least {
 			d.set(least, RuleScaleDownLimit, "behavior.scaleDown allows no fewer than %v for now", float64(least))
 		}
 	}
+}
+
+func (d *Decision) bound(s *Settings) {
 	switch {
 	case d.Replicas > s.Max:
 		d.set(s.Max, RuleMaximum, "maxReplicaCount is %v", float64(s.Max))
 	case d.Replicas < s.Min:
 		d.set(s.Min, RuleMinimum, "minReplicaCount is %v", float64(s.Min))
-	case d.Replicas < 1:
-		d.set(1, RuleMinimum, "the HPA never goes below 1; only a poll can scale to zero")
 	}
 }
 

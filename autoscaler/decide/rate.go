@@ -69,9 +69,12 @@ func (p ratePolicy) step(s *Settings, state *State, seen *Observation, d *Decisi
 		d.keep(RuleReadFailed, "the count never falls while a trigger cannot be read")
 	}
 	if awake := followActivity(s, state, wanted, d); awake {
-		r.bound(s, d)
+		r.Changes.follow(s, &s.Rate.behavior, d.Time, d)
+		if d.bound(s); d.Replicas < 1 {
+			d.set(1, RuleWake, "active, so the workload wakes")
+		}
 	}
-	r.Changes.recordChange(s.Rate.behavior, d.Time, d.Replicas-d.From)
+	r.Changes.recordChange(&s.Rate.behavior, d.Time, d.Replicas-d.From)
 	r.NextLook = tickAfter(r.NextLook, LookInterval, seen.Time)
 	d.Next = r.next(s, state)
 }
@@ -136,32 +139,4 @@ func followActivity(s *Settings, state *State, wanted demand, d *Decision) bool 
 		pollToSleep(s, state, d.Time, d)
 	}
 	return false
-}
-
-// bound applies the one-way pauses, the policies of a behavior, and then the minimum and the maximum.
-func (r *RateState) bound(s *Settings, d *Decision) {
-	const unlimited = "" // The Select of a direction that was not written.
-	switch b := s.Rate.behavior; {
-	case d.Replicas > d.From && s.PausedScaleOut:
-		d.keep(RulePausedScaleOut, "paused-scale-out forbids scaling up")
-	case d.Replicas < d.From && s.PausedScaleIn:
-		d.keep(RulePausedScaleIn, "paused-scale-in forbids scaling down")
-	case b == nil:
-	case d.Replicas > d.From && b.Up.Select != unlimited:
-		if most := d.From + r.Changes.allowance(&b.Up, +1, d.From, d.Time); d.Replicas > most {
-			d.set(most, RuleScaleUpLimit, "behavior.scaleUp allows at most %v for now", float64(most))
-		}
-	case d.Replicas < d.From && b.Down.Select != unlimited:
-		if least := d.From - r.Changes.allowance(&b.Down, -1, d.From, d.Time); d.Replicas < least {
-			d.set(least, RuleScaleDownLimit, "behavior.scaleDown allows no fewer than %v for now", float64(least))
-		}
-	}
-	switch {
-	case d.Replicas > s.Max:
-		d.set(s.Max, RuleMaximum, "maxReplicaCount is %v", float64(s.Max))
-	case d.Replicas < s.Min:
-		d.set(s.Min, RuleMinimum, "minReplicaCount is %v", float64(s.Min))
-	case d.Replicas < 1:
-		d.set(1, RuleWake, "active, so the workload wakes")
-	}
 }

@@ -21,8 +21,8 @@ type RateSettings struct {
 	// others is the object without its Kafka triggers, or nil if that leaves none. otherTriggers are their indexes.
 	others        *Settings
 	otherTriggers []int
-	// behavior has the limits that the user wrote, without the HPA's defaults. It is nil if there are none.
-	behavior *Behavior
+	// behavior has the limits that the user wrote, without the HPA's defaults.
+	behavior Behavior
 }
 
 // watchedGroup is the triggers on one consumer group. Its members share their time among all of them.
@@ -58,7 +58,7 @@ func (s *Settings) readRate(annotations map[string]string, behavior *api.Behavio
 		faults.Addf("spec.advanced.scalingModifiers", "policy rate has no lag metric to put in a formula: remove it, or annotate %s: lag", api.AnnotationPolicy)
 	}
 	if behavior != nil {
-		r.behavior = &Behavior{Up: written(behavior.ScaleUp, s.Behavior.Up), Down: written(behavior.ScaleDown, s.Behavior.Down)}
+		r.behavior = Behavior{Up: written(behavior.ScaleUp, s.Behavior.Up), Down: written(behavior.ScaleDown, s.Behavior.Down)}
 	}
 }
 

@@ -2,15 +2,11 @@ package decide_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/tools/txtar"
 
 	"github.com/lagrig/lagrig/autoscaler/decide"
 )
@@ -31,32 +27,13 @@ type scene struct {
 // that they lead to. Every story starts at zero, with 12 partitions and members that finish 100 records a second and
 // commit every second.
 func TestRateStories(t *testing.T) {
-	files, err := filepath.Glob("testdata/rate/*.txt")
-	if err != nil || len(files) == 0 {
-		t.Fatal("no stories", err)
-	}
-	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) {
-			story, err := txtar.ParseFile(file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			var scenes []scene
-			if err := yaml.Unmarshal(story.Files[1].Data, &scenes); err != nil {
-				t.Fatal(err)
-			}
-			got := enact(t, rateSettings(t, string(story.Files[0].Data)), scenes)
-			if *rewrite {
-				story.Files[2].Data = []byte(got)
-				if err := os.WriteFile(file, txtar.Format(story), 0o600); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if diff := cmp.Diff(string(story.Files[2].Data), got); diff != "" {
-				t.Errorf("decisions differ; if they should, run with -rewrite:\n%s", diff)
-			}
-		})
-	}
+	forEachStory(t, "testdata/rate/*.txt", func(t *testing.T, object, script string) string {
+		var scenes []scene
+		if err := yaml.Unmarshal([]byte(script), &scenes); err != nil {
+			t.Fatal(err)
+		}
+		return enact(t, rateSettings(t, object), scenes)
+	})
 }
 
 func rateSettings(t failer, text string) *decide.Settings {

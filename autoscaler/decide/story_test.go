@@ -23,7 +23,12 @@ var rewrite = flag.Bool("rewrite", false, "rewrite the decisions in testdata")
 // with commits that stand still, "refused" or "unreachable". The last line is "end". The workload starts at zero and
 // follows each decision at once.
 func TestStories(t *testing.T) {
-	files, err := filepath.Glob("testdata/*.txt")
+	forEachStory(t, "testdata/*.txt", func(t *testing.T, object, script string) string { return tell(t, settings(t, object), script) })
+}
+
+// forEachStory compares what play makes of each file's first two parts with its third.
+func forEachStory(t *testing.T, pattern string, play func(t *testing.T, object, script string) string) {
+	files, err := filepath.Glob(pattern)
 	if err != nil || len(files) == 0 {
 		t.Fatal("no stories", err)
 	}
@@ -33,7 +38,7 @@ func TestStories(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := tell(t, settings(t, string(story.Files[0].Data)), string(story.Files[1].Data))
+			got := play(t, string(story.Files[0].Data), string(story.Files[1].Data))
 			if *rewrite {
 				story.Files[2].Data = []byte(got)
 				if err := os.WriteFile(file, txtar.Format(story), 0o600); err != nil {
