@@ -6,6 +6,8 @@ SHELL := bash
 
 # Every build but the race detector's is static, so that all of them share one set of compiled packages.
 export CGO_ENABLED := 0
+# No test may ask a cloud machine for its credentials.
+export AWS_EC2_METADATA_DISABLED := true
 
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 BINDIR    ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
