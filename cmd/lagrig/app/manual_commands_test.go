@@ -177,3 +177,16 @@ func TestManualMentionsOnlyCommandsAndFlagsThatExist(t *testing.T) {
 		}
 	}
 }
+
+func TestManualNeverRunsWhatLeavesTheMachine(t *testing.T) {
+	eachExample(t, `
+		loadgen sqs --queue-url https://sqs.example/1/jobs --rate 1:1s
+		loadgen --config other.properties --topic orders --rate 1:1s
+		loadgen -X bootstrap.servers=kafka.example:9092 --topic orders --rate 1:1s
+		lagrig run burst --env kind
+		lagrig explain --context prod -n shop orders`, func(e example) {
+		if cmd, err := e.parse(); err != nil || staysLocal(cmd) {
+			t.Errorf("%s: want it parsed and not run; parsing gave %v", e, err)
+		}
+	})
+}

@@ -1,8 +1,10 @@
 package app
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -88,4 +90,29 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+func TestManualLinksLeadSomewhere(t *testing.T) {
+	pages := readManual(t)
+	anchors := map[string][]string{}
+	for _, p := range pages {
+		anchors[p.name] = p.anchors
+	}
+	for _, p := range pages {
+		for _, link := range p.links {
+			to := must(url.Parse(link))
+			if to.IsAbs() {
+				continue
+			}
+			target := p.name
+			if to.Path != "" {
+				target = filepath.Join(filepath.Dir(p.name), to.Path)
+			}
+			if _, err := os.Stat(filepath.Join(repository, target)); err != nil {
+				t.Errorf("%s links to %s, which is not there", p.name, link)
+			} else if to.Fragment != "" && !slices.Contains(anchors[target], to.Fragment) {
+				t.Errorf("%s links to %s, whose headings are %q", p.name, link, anchors[target])
+			}
+		}
+	}
 }

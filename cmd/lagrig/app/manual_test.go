@@ -26,6 +26,7 @@ type desk struct {
 
 func newDesk(t *testing.T) desk {
 	t.Helper()
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true") // No example may look for a cloud's credentials.
 	server := must(broker.Start(broker.Config{Topics: []broker.Topic{{Name: "orders", Partitions: 6}}}))
 	t.Cleanup(server.Close)
 	d := desk{broker: server.Addr(), folder: t.TempDir()}
