@@ -44,8 +44,8 @@ var contenders = []contender{
 	{name: "rate-from-zero", autoscaler: scenarios.Rate, settle: 2 * time.Second, period: decide.LookInterval, threshold: "10"},
 	{name: "fastest-from-zero", autoscaler: scenarios.KEDA, period: 15 * time.Second, spec: unlimited, threshold: "1"},
 	{name: "default-from-zero", autoscaler: scenarios.KEDA, period: 30 * time.Second, threshold: "10"},
-	// Rate is given time to see some commits, and so learns that one replica keeps up with the base.
-	{name: "rate-from-base", autoscaler: scenarios.Rate, base: 50, settle: 8 * time.Second, period: decide.LookInterval, threshold: "10"},
+	// Rate may err high when the base load begins, so it needs time to come down to one replica.
+	{name: "rate-from-base", autoscaler: scenarios.Rate, base: 50, settle: 25 * time.Second, period: decide.LookInterval, threshold: "10"},
 	// A commit covers 50 records, so a lower threshold would hold a second replica.
 	{name: "fastest-from-base", autoscaler: scenarios.KEDA, base: 50, period: 15 * time.Second, spec: unlimited, threshold: "55"},
 }
