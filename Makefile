@@ -43,12 +43,15 @@ bin/lagrig:
 	$(GO_BUILD) -o $@ ./cmd/lagrig
 
 test: ## Run the tests that need only Go, under the race detector if there is a C compiler
-	$(if $(HAVE_CC),CGO_ENABLED=1 $(GO_TEST) -race,$(GO_TEST)) $(TESTFLAGS) $(PACKAGES)
+	$(if $(HAVE_CC),CGO_ENABLED=1 $(GO_TEST) -race,$(GO_TEST)) -p 4 $(TESTFLAGS) $(PACKAGES)
 
 lint: ## Check formatting, and lint all code under all build tags
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on:" $$unformatted; exit 1; }
 	$(GOLANGCI) run $(PACKAGES)
 
+# Only the packages that the tag changes: those with tests of their own under it, and those that ask for a broker.
+integration: PACKAGES = $(sort $(dir $(shell grep -rlx --include='*_test.go' '//go:build integration' .) \
+	$(shell grep -rl --include='*_test.go' 'kafkatest.Main' . | xargs grep -L '^//go:build')))
 integration: bin/lagrig ## Run the tests against Apache Kafka and a Kubernetes API server; needs chromium and kcat
 	parts=$$($(PREPARE) kafka $(if $(KUBEBUILDER_ASSETS),,control-plane)); eval "$$parts"; \
 	$(SANDBOX) run-with-api $(GO_TEST) -tags integration -count=1 -timeout 20m $(TESTFLAGS) $(PACKAGES)

@@ -21,7 +21,9 @@ load: {rate: "100:20s"}
 consumer: {workTime: 10ms}
 expect:
   - lost: {max: 0}
-scaledObject:
+` + inlineObject
+
+const inlineObject = `scaledObject:
   apiVersion: keda.sh/v1alpha1
   kind: ScaledObject
   metadata: {name: orders}
@@ -60,7 +62,7 @@ func TestBadInputIsNamedWithItsPlace(t *testing.T) {
 		{"{workTime: 10ms}", "{threads: 2}", "s.yaml:3: consumer.workTime: is required"},
 		{"{workTime: 10ms}", "{workTime: }", "s.yaml:3: consumer.workTime: is required"},
 		{"10ms", "25h", "must be between 1µs and 24h, not 25h"},
-		{valid[strings.Index(valid, "scaledObject"):], "manifests: [deploy]", "s.yaml:6: manifests[0]: there is no deploy: paths are relative"},
+		{inlineObject, "manifests: [deploy]", "s.yaml:6: manifests[0]: there is no deploy: paths are relative"},
 		{"expect:", "startTime: 02/03/2026\nexpect:", "s.yaml:4: startTime: must be a time such as"},
 		{"10ms", "10", "s.yaml:3: consumer.workTime:"},
 		{"partitions: 4", "partitions: 0", "s.yaml:1: topic.partitions: must be between 1 and 10000, not 0"},

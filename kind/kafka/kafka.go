@@ -20,7 +20,8 @@ const (
 	// ClusterPort is the port on which pods reach a broker.
 	ClusterPort = 9092
 	// PodLabel and PodLabelValue select a broker's pod, as a NetworkPolicy must.
-	PodLabel, PodLabelValue = "app.kubernetes.io/name", "kafka"
+	PodLabel      = "app.kubernetes.io/name"
+	PodLabelValue = "kafka"
 
 	// InitialRebalanceDelay is group.initial.rebalance.delay.ms, left at Kafka's default as it is in production.
 	// It is part of every time to scale from zero.

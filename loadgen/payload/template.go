@@ -125,7 +125,7 @@ func perTime(format func([]byte, time.Time) []byte) part {
 		var last time.Time
 		text := format(nil, last)
 		return func(dst []byte, r *Record) []byte {
-			if r.Time != last { //nolint:staticcheck // Equal is slower, and a false miss only formats again.
+			if r.Time != last { // Equal is slower, and a false miss only formats again.
 				last, text = r.Time, format(text[:0], r.Time)
 			}
 			return append(dst, text...)

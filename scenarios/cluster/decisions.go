@@ -53,12 +53,12 @@ func (w *watcher) onScaledObject(object *unstructured.Unstructured, _ bool) {
 
 // onHPA records what the HPA says of each change that it makes.
 func (w *watcher) onHPA(hpa *autoscalingv2.HorizontalPodAutoscaler, _ bool) {
-	if target := hpa.Spec.ScaleTargetRef; target.Name != w.subject.name || !strings.EqualFold(target.Kind, w.kind) {
+	if target := hpa.Spec.ScaleTargetRef; target.Name != w.name || !strings.EqualFold(target.Kind, w.kind) {
 		return
 	}
 	if owner := metav1.GetControllerOf(hpa); w.autoscaler != scenarios.KEDA || owner == nil || owner.Name != w.scaledObject {
 		if w.ours {
-			w.fail(fmt.Errorf("HorizontalPodAutoscaler %s also scales %s %s, so the run would not test autoscaler %s", hpa.Name, w.kind, w.subject.name, w.autoscaler))
+			w.fail(fmt.Errorf("HorizontalPodAutoscaler %s also scales %s %s, so the run would not test autoscaler %s", hpa.Name, w.kind, w.name, w.autoscaler))
 		}
 		return
 	}

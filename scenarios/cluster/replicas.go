@@ -85,13 +85,13 @@ func crashed(pod *corev1.Pod) error {
 }
 
 func (w *watcher) onStatefulSet(set *appsv1.StatefulSet, _ bool) {
-	if set.Name == w.subject.name {
+	if set.Name == w.name {
 		w.recordDesired(int(*set.Spec.Replicas))
 	}
 }
 
 func (w *watcher) onDeployment(deployment *appsv1.Deployment, _ bool) {
-	if deployment.Name == w.subject.name {
+	if deployment.Name == w.name {
 		w.recordDesired(int(*deployment.Spec.Replicas))
 		w.recordRefused(deployment)
 	}
