@@ -19,8 +19,9 @@ import (
 const (
 	// ClusterPort is the port on which pods reach a broker.
 	ClusterPort = 9092
-	// PodLabel and PodLabelValue select a broker's pod, as a NetworkPolicy must.
-	PodLabel      = "app.kubernetes.io/name"
+	// PodLabel is the label that marks a broker's pod.
+	PodLabel = "app.kubernetes.io/name"
+	// PodLabelValue is its value there.
 	PodLabelValue = "kafka"
 
 	// InitialRebalanceDelay is group.initial.rebalance.delay.ms, left at Kafka's default as it is in production.
