@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/lagrig/lagrig/autoscaler/api"
@@ -80,5 +81,25 @@ func TestCredentialsArriveAsTheyWereGiven(t *testing.T) {
 		if err != nil || !cmp.Equal(got.SASL, broker.SASL) || got.TLS != broker.TLS {
 			t.Errorf("%s: the autoscaler gets other settings (%v): %s", sasl.Mechanism, err, cmp.Diff(broker, got))
 		}
+	}
+}
+
+func TestOnlyALastingFaultKeepsAPodFromStarting(t *testing.T) {
+	for message, lasting := range map[string]bool{
+		`secret "db" not found`: true,
+		"failed to sync secret cache: timed out waiting for the condition": false,
+	} {
+		waiting := &corev1.ContainerStateWaiting{Reason: "CreateContainerConfigError", Message: message}
+		pod := &corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{State: corev1.ContainerState{Waiting: waiting}}}}}
+		if err := cannotStart(pod); (err != nil) != lasting {
+			t.Errorf("%s: got %v", message, err)
+		}
+	}
+}
+
+func TestAPasswordStaysOutOfThePodSpec(t *testing.T) {
+	broker := kafkaconn.Settings{Brokers: []string{"k:1"}, SASL: kafkaconn.SASL{Mechanism: kafkaconn.Plain, Password: "p"}}
+	if env := programContainer("a", "a", broker).Env[0]; env.Value != "" || env.ValueFrom.SecretKeyRef == nil {
+		t.Errorf("the settings are given as %+v", env)
 	}
 }

@@ -40,7 +40,7 @@ func jobObjects(image string, order order, broker kafkaconn.Settings) ([]object,
 	if err != nil {
 		return nil, err
 	}
-	container := programContainer(agentName, image, "agent")
+	container := programContainer(agentName, image, broker, "agent")
 	container.VolumeMounts = []corev1.VolumeMount{{Name: "order", MountPath: orderDir}, {Name: "work", MountPath: workDir}}
 	named := metav1.ObjectMeta{Name: agentName}
 	all := []string{"get", "list", "watch", "create", "patch", "delete", "deletecollection"}

@@ -145,7 +145,7 @@ func (k *Kind) setUp(ctx context.Context, s *stage, names live.Names) (err error
 			return err
 		}
 	}
-	return s.apply(ctx, newSecret(connectionSecret, map[string]string{kafkaconn.EnvName: s.broker.Encode()}))
+	return nil
 }
 
 // fitToNode loads the application's images into the one node, and drops the rules that would keep its pods off it.

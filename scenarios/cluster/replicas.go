@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -68,7 +69,8 @@ func stateOf(pod *corev1.Pod) recorder.PodState {
 func cannotStart(pod *corev1.Pod) error {
 	hopeless := []string{"ErrImageNeverPull", "ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError"}
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if waiting := container.State.Waiting; waiting != nil && slices.Contains(hopeless, waiting.Reason) {
+		// The kubelet gives the same reason when its cache of a Secret or a ConfigMap is only slow to fill.
+		if waiting := container.State.Waiting; waiting != nil && slices.Contains(hopeless, waiting.Reason) && !strings.Contains(waiting.Message, "failed to sync") {
 			return fmt.Errorf("pod %s cannot start: %s: %s", pod.Name, waiting.Reason, waiting.Message)
 		}
 	}

@@ -41,7 +41,7 @@ func workloadFor(names live.Names, broker kafkaconn.Settings, workerImage string
 	}
 	config := names.Worker()
 	config.Name = "$(POD_NAME)"
-	container := programContainer(workerName, workerImage, config.Args()...)
+	container := programContainer(workerName, workerImage, broker, config.Args()...)
 	container.Env = append(container.Env, corev1.EnvVar{
 		Name: "POD_NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.name"}},
 	})
@@ -62,13 +62,20 @@ func workloadFor(names live.Names, broker kafkaconn.Settings, workerImage string
 }
 
 // programContainer runs one of our programs, within the "restricted" Pod Security Standard.
-func programContainer(name, image string, args ...string) corev1.Container {
+func programContainer(name, image string, broker kafkaconn.Settings, args ...string) corev1.Container {
+	connection := corev1.EnvVar{Name: kafkaconn.EnvName, ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{
+		LocalObjectReference: corev1.LocalObjectReference{Name: connectionSecret}, Key: kafkaconn.EnvName,
+	}}}
+	// Fetching a Secret delays a pod's start, now and then by seconds, so an open broker's address goes without one.
+	if !broker.TLS.Enabled && broker.SASL.Mechanism == "" {
+		connection = corev1.EnvVar{Name: kafkaconn.EnvName, Value: kafkaconn.Settings{Brokers: broker.Brokers}.Encode()}
+	}
 	return corev1.Container{
 		Name:            name,
 		Image:           image,
 		ImagePullPolicy: corev1.PullIfNotPresent, // The tag is a hash of the content.
 		Args:            args,
-		EnvFrom:         []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: connectionSecret}}}},
+		Env:             []corev1.EnvVar{connection},
 		SecurityContext: &corev1.SecurityContext{
 			RunAsNonRoot:             new(true),
 			AllowPrivilegeEscalation: new(false),
