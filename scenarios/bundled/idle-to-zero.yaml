@@ -3,7 +3,7 @@ description: An idle consumer must go to zero after the cooldown and not before,
 
 topic: {partitions: 3}
 load: {rate: "20:20s,0:45s,1:1s,0:19s"} # 400 records, silence, then a single record at 65s.
-consumer: {workTime: 20ms, commitInterval: 1s}
+consumer: {workTime: 20ms, commitInterval: 3s} # Slower than the polls, so no two in a row can both find no lag.
 
 scaledObject:
   apiVersion: keda.sh/v1alpha1
