@@ -1,9 +1,6 @@
 package scenarios
 
 import (
-	"bytes"
-	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/lagrig/lagrig/autoscaler/api"
+	"github.com/lagrig/lagrig/internal/zipjson"
 	"github.com/lagrig/lagrig/loadgen"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -68,16 +66,15 @@ func (p *Plan) Pack() ([]byte, error) {
 		pack.Topics = append(pack.Topics, packedTopic{topic.TopicSpec, spec, topic.Backlog})
 	}
 
-	var out bytes.Buffer
-	zip := gzip.NewWriter(&out)
-	if err := errors.Join(json.NewEncoder(zip).Encode(pack), zip.Close()); err != nil {
+	out, err := zipjson.Marshal(pack)
+	if err != nil {
 		return nil, err
 	}
-	if out.Len() > maxPacked {
+	if len(out) > maxPacked {
 		return nil, fmt.Errorf("the scenario and its payloads come to %s compressed, and at most %s can be sent to a cluster: use fewer samples, or a template",
-			humanize.IBytes(uint64(out.Len())), humanize.IBytes(maxPacked))
+			humanize.IBytes(uint64(len(out))), humanize.IBytes(maxPacked))
 	}
-	return out.Bytes(), nil
+	return out, nil
 }
 
 // add packs a file, or the files of a folder, under another name.
@@ -92,11 +89,7 @@ func (p *packed) add(path, name string) error {
 
 // Unpack returns a packed plan, to be played in env. Its files are written into dir.
 func Unpack(data []byte, dir string, env Environment) (*Plan, error) {
-	var pack packed
-	zip, err := gzip.NewReader(bytes.NewReader(data))
-	if err == nil {
-		err = json.NewDecoder(zip).Decode(&pack)
-	}
+	pack, err := zipjson.Unmarshal[packed](data)
 	if err != nil {
 		return nil, fmt.Errorf("unpacking the plan: %w", err)
 	}

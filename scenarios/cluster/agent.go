@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,6 +19,7 @@ import (
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/internal/offsets"
 	"github.com/lagrig/lagrig/internal/wait"
+	"github.com/lagrig/lagrig/internal/zipjson"
 	"github.com/lagrig/lagrig/kind/kube"
 	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
@@ -49,12 +48,11 @@ type message struct {
 func RunAgent(ctx context.Context, log io.Writer) error {
 	lines := json.NewEncoder(log)
 	evidence, played := playOrder(ctx, func(sample record.Sample) { _ = lines.Encode(message{Sample: &sample}) })
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	if err := errors.Join(json.NewEncoder(zip).Encode(evidence), zip.Close()); err != nil {
+	packed, err := zipjson.Marshal(evidence)
+	if err != nil {
 		return err
 	}
-	outcome := message{Evidence: packed.Bytes()}
+	outcome := message{Evidence: packed}
 	if played != nil {
 		outcome.Error = played.Error()
 	}
@@ -70,11 +68,7 @@ func decodeOutcome(line []byte) (evidence record.Evidence, played, err error) {
 	if outcome.Error != "" {
 		played = errors.New(outcome.Error)
 	}
-	zip, err := gzip.NewReader(bytes.NewReader(outcome.Evidence))
-	if err != nil {
-		return evidence, nil, err
-	}
-	err = json.NewDecoder(zip).Decode(&evidence)
+	evidence, err = zipjson.Unmarshal[record.Evidence](outcome.Evidence)
 	return evidence, played, err
 }
 
