@@ -68,7 +68,10 @@ e2e: bin/lagrig ## Run the scenarios on kind; takes SCENARIO=file, AUTOSCALER=ke
 	$(SANDBOX) run $(GO_TEST) -tags e2e -count=1 -timeout 60m -v ./e2e \
 		-ginkgo.v -ginkgo.label-filter='$(LABELS)' -ginkgo.fail-on-empty -ginkgo.fail-on-pending $(TESTFLAGS)
 
-e2e-long: bin/lagrig ## Run the longer specs on kind: faults, a consumer that is not ours, and the cluster as a user's own
+bin/daprd: examples/dapr/build-daprd.sh
+	mkdir -p bin && $< $@
+
+e2e-long: bin/lagrig bin/daprd ## Run the longer specs on kind: faults, a consumer that is not ours, Dapr, and the cluster as a user's own
 	$(PREPARE) keda >/dev/null
 	$(MAKE) e2e LABELS='$(if $(filter !long,$(LABELS)),long,$(LABELS))' OUT=$(OUT)-long
 

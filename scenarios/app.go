@@ -15,6 +15,8 @@ type App struct {
 	Image string `yaml:"image"`
 	// Container is the application's container. The default is the one whose variables the ScaledObject reads.
 	Container string `yaml:"container"`
+	// Daprd is the image of Dapr's sidecar, for an application that consumes through a pubsub.kafka Component.
+	Daprd string `yaml:"daprd"`
 	// Env sets variables, in place of whatever the manifests set them to.
 	Env map[string]string `yaml:"env"`
 	// Replace swaps text wherever it stands in the workload's arguments, variables, ConfigMaps and Secrets.
@@ -38,8 +40,10 @@ func (r *resolver) resolveApp() {
 	if r.scenario.App = app; app == nil {
 		return
 	}
-	if strings.HasSuffix(app.Image, ".tar") {
-		app.Image = r.scenario.beside(app.Image)
+	for _, image := range []*string{&app.Image, &app.Daprd} {
+		if strings.HasSuffix(*image, ".tar") {
+			*image = r.scenario.beside(*image)
+		}
 	}
 	if r.scenario.Manifest == nil || r.scenario.Manifest.Workload == nil {
 		r.problem("app", "needs the ScaledObject and the Deployment or StatefulSet that it scales, both under manifests")
@@ -77,6 +81,9 @@ func (p *Plan) checkConsumer() error {
 	if !p.Own() && p.Consumer.WorkTime == 0 {
 		return fmt.Errorf("%s cannot run the application, and no consumer: block describes it; "+
 			"a run with --env kind measures it and prints that block", p.Environment.Name())
+	}
+	if p.Environment.Name() == Cluster && p.Own() && p.App.Daprd != "" {
+		return errors.New("app.daprd is given no login for your broker: use --env kind")
 	}
 	if p.Own() && (p.Has(SlowConsumer) || p.Has(BlockPartition)) {
 		return errors.New("faults slowConsumer and blockPartition cannot be produced in the user's own application: use --env sim or embedded")

@@ -139,7 +139,7 @@ func (c *checker) object(o *manifest.Object) {
 	case o.IsAuthentication():
 		s.identity()
 		s.authenticationObject()
-	case isDaprKafka(o):
+	case o.IsDaprKafka():
 		s.daprCredentials()
 	default:
 		s.misspelledKind()

@@ -13,10 +13,6 @@ import (
 
 const daprAppID = "dapr.io/app-id"
 
-func isDaprKafka(o *manifest.Object) bool {
-	return o.Kind == "Component" && o.Group() == "dapr.io" && o.Text("spec.type") == "pubsub.kafka"
-}
-
 // daprSettings returns a Component's metadata by lower-case name, since Dapr ignores the case.
 func daprSettings(component *manifest.Object) map[string]manifest.Value {
 	settings := map[string]manifest.Value{}
@@ -79,7 +75,7 @@ func (t trigger) pubsubs() (found []pubsub) {
 		app = cmp.Or(app, w.Name)
 	}
 	for _, component := range t.nearby("Component") {
-		if !isDaprKafka(component) || !inScope(component, app) {
+		if !component.IsDaprKafka() || !inScope(component, app) {
 			continue
 		}
 		p := pubsub{Object: component, settings: daprSettings(component), app: app}

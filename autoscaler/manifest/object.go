@@ -52,6 +52,11 @@ func (o *Object) Group() string {
 // Legacy reports whether the object was written for KEDA 1.
 func (o *Object) Legacy() bool { return o.Root != o.Written }
 
+// IsDaprKafka reports whether the object is a Dapr Component for Kafka's pub/sub.
+func (o *Object) IsDaprKafka() bool {
+	return o.Kind == "Component" && o.Group() == "dapr.io" && o.Text("spec.type") == "pubsub.kafka"
+}
+
 // IsScaler reports whether the object is a ScaledObject or a ScaledJob.
 func (o *Object) IsScaler() bool { return o.Kind == api.KindScaledObject || o.Kind == KindScaledJob }
 

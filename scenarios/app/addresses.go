@@ -76,7 +76,7 @@ var (
 		regexp.MustCompile(`\b((?:[a-z0-9-]+\.)+(?:com|net|org|io|cloud|dev|aws|internal|local|svc|corp|lan|example|invalid)(?:` + portPattern + `)?)(?:$|[^\w.-])`),
 		regexp.MustCompile(`(?m)(?:host|hostname|server|broker|addr|address|endpoint)s?["']?[ \t]*[:=][ \t]*["']?(` + hostPattern + `(?:` + portPattern + `)?)(?:$|["',;\s])`),
 	}
-	notHosts = []string{"run", "true", "false", "null", "none", "0.0.0.0", "::"}
+	notHosts = []string{"run", "true", "false", "null", "none", "0.0.0.0", "::", daprGroup}
 )
 
 // addressesIn finds what looks like an address in the text of a setting with that key.

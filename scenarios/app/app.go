@@ -69,6 +69,9 @@ func Rewrite(scenario *scenarios.Scenario, target Target) (*Workload, error) {
 	if w.Sources, err = collectSources(w, scenario.Manifests, written.Object, mapping.env); err != nil {
 		return nil, err
 	}
+	if err := w.addDaprd(scenario.App.Daprd, scenario.Manifests); err != nil {
+		return nil, err
+	}
 	w.eachSetting(func(s setting) { *s.text = mapping.replace(*s.text) })
 	w.setVariables(mapping.env)
 	return w, nil

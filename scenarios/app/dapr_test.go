@@ -1,0 +1,66 @@
+package app_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/lagrig/lagrig/scenarios/app"
+)
+
+// withDapr turns the test's application into one that consumes through Dapr.
+var withDapr = []string{
+	"  template:\n", "  template:\n    metadata: {annotations: {dapr.io/enabled: 'true', dapr.io/app-port: '8080'}}\n",
+	"---\napiVersion: apps/v1", `---
+apiVersion: dapr.io/v1alpha1
+kind: Component
+metadata: {name: kafka, namespace: production}
+spec:
+  type: pubsub.kafka
+  metadata:
+    - {name: brokers, value: "b1.prod.example:9092"}
+    - {name: authType, value: password}
+    - {name: saslPassword, value: hunter3}
+---
+apiVersion: dapr.io/v2alpha1
+kind: Subscription
+metadata: {name: all}
+spec: {pubsubname: kafka, topic: orders}
+---
+apiVersion: apps/v1`,
+}
+
+func TestDaprdIsAddedWithoutProductionsBrokerOrLogin(t *testing.T) {
+	loaded, err := load(t, append(withDapr, "  image: billing:dev", "  daprd: daprd:1\n  replace: {'b1.prod.example:9092': $brokers, orders: $topic}")...)
+	if err == nil {
+		err = app.Check(loaded)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	workload, err := app.Rewrite(loaded, app.Target{Brokers: []string{"test:9092"}, Rename: func(name string) string { return name + "-x" }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	encoded, _ := json.Marshal(workload)
+	for text, wanted := range map[string]bool{
+		"prod": false, "hunter3": false, "dapr.io/enabled": false,
+		"daprd:1": true, "--app-id=billing": true, "--app-port=8080": true, "value: test:9092": true, "topic: orders-x": true,
+	} {
+		if strings.Contains(string(encoded), text) != wanted {
+			t.Errorf("want %s: %t, in %s", text, wanted, encoded)
+		}
+	}
+}
+
+func TestDaprRefusals(t *testing.T) {
+	for want, edit := range map[string][]string{
+		"give the sidecar's image":             withDapr,
+		"needs the pod annotation":             {"  image: billing:dev", "  daprd: daprd:1"},
+		"resources.yaml still holds b1.prod.e": append(withDapr, "  image: billing:dev", "  daprd: daprd:1"),
+	} {
+		if err := check(t, edit...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v\nwant %s", err, want)
+		}
+	}
+}
