@@ -68,8 +68,8 @@ e2e: bin/lagrig ## Run the scenarios on kind; takes SCENARIO=file, AUTOSCALER=ke
 	$(SANDBOX) run $(GO_TEST) -tags e2e -count=1 -timeout 60m -v ./e2e \
 		-ginkgo.v -ginkgo.label-filter='$(LABELS)' -ginkgo.fail-on-empty -ginkgo.fail-on-pending $(TESTFLAGS)
 
-bin/daprd: examples/dapr/build-daprd.sh
-	mkdir -p bin && $< $@
+bin/daprd: kind/tools/daprd.mod
+	GOOS=linux go build -modfile=$< -tags stablecomponents -ldflags '-s -w' -o $@ github.com/dapr/dapr/cmd/daprd
 
 e2e-long: bin/lagrig bin/daprd ## Run the longer specs on kind: faults, a consumer that is not ours, Dapr, and the cluster as a user's own
 	$(PREPARE) keda >/dev/null

@@ -1,5 +1,5 @@
-// Package tools pins the Go programs that recipes build. Each has a module of its own, so that it keeps the
-// dependency versions that it was released with.
+// Package tools pins the Go programs that recipes and specs build. Each has a module of its own, so that it keeps the
+// dependency versions that it was released with. Dapr stays below 1.17, which needs a newer Go than this project.
 //
 // The files are NAME.mod and NAME.sum, because a folder that holds a go.mod cannot be embedded. To change a pin:
 //
@@ -8,7 +8,7 @@ package tools
 
 import "embed"
 
-// Modules holds each tool's module files.
+// Modules holds the module files of the tools that recipes build.
 //
-//go:embed *.mod *.sum
+//go:embed etcd.* keda.*
 var Modules embed.FS
