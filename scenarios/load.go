@@ -88,3 +88,11 @@ func LoadExpectations(path string, lasts time.Duration) ([]record.Expectation, e
 	expectations, problems := expect.Resolve(documents[0], file.Expect, lasts.Seconds())
 	return expectations, problems.Err()
 }
+
+// beside returns the path of a file that the scenario names.
+func (s *Scenario) beside(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(filepath.Dir(s.Source), path)
+}

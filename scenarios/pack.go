@@ -3,7 +3,6 @@ package scenarios
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/internal/zipjson"
 	"github.com/lagrig/lagrig/loadgen"
+	"github.com/lagrig/lagrig/loadgen/payload"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -77,14 +77,17 @@ func (p *Plan) Pack() ([]byte, error) {
 	return out, nil
 }
 
-// add packs a file, or the files of a folder, under another name.
-func (p *packed) add(path, name string) error {
-	return filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			p.Files[name+filepath.ToSlash(strings.TrimPrefix(file, path))], err = os.ReadFile(file)
-		}
+// add packs a file, or the samples in a folder, under another name. Whatever else a folder holds stays here.
+func (p *packed) add(path, name string) (err error) {
+	if info, _ := os.Stat(path); info == nil || !info.IsDir() {
+		p.Files[name], err = os.ReadFile(path)
 		return err
-	})
+	}
+	samples, err := payload.ReadBinary(path)
+	for i, sample := range samples {
+		p.Files[fmt.Sprintf("%s/%09d", name, i)] = sample // They are read in the order of their names.
+	}
+	return err
 }
 
 // Unpack returns a packed plan, to be played in env. Its files are written into dir.
@@ -111,12 +114,4 @@ func Unpack(data []byte, dir string, env Environment) (*Plan, error) {
 		s.Topics = append(s.Topics, Topic{TopicSpec: topic.TopicSpec, Spec: topic.Spec, Load: load, Backlog: topic.Backlog})
 	}
 	return s.Plan(env, pack.Options)
-}
-
-// beside returns the path of a file that the scenario names.
-func (s *Scenario) beside(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(filepath.Dir(s.Source), path)
 }

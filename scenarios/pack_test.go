@@ -2,6 +2,8 @@ package scenarios_test
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,5 +44,44 @@ func TestAnUnpackedPlanPlaysTheSameRunWithoutTheUsersFiles(t *testing.T) {
 	got, _ := unpacked.Run(t.Context(), nil)
 	if diff := cmp.Diff(want.Evidence, got.Evidence); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestOnlyTheSamplesOfAFolderAreSentToACluster(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	for name, text := range map[string]string{"a.bin": "first", "b.bin": "second", ".env": "secret", "private/key": "secret"} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(dir, link); err != nil {
+		t.Fatal(err)
+	}
+	for _, folder := range []string{dir, ".", link} {
+		text := strings.Replace(valid, `"100:20s"`, fmt.Sprintf(`"100:20s", payloadFormat: binary, payloadFile: %q`, folder), 1)
+		plan, err := parse(t, text).Plan(&sim.Environment{}, scenarios.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		packed, err := plan.Pack()
+		if err != nil {
+			t.Fatal(err)
+		}
+		there := t.TempDir()
+		if _, err := scenarios.Unpack(packed, there, plan.Environment); err != nil {
+			t.Fatal(err)
+		}
+		var sent []string
+		err = filepath.WalkDir(there, func(path string, _ fs.DirEntry, err error) error {
+			if content, _ := os.ReadFile(path); len(content) > 0 {
+				sent = append(sent, string(content))
+			}
+			return err
+		})
+		if diff := cmp.Diff([]string{"first", "second"}, sent); diff != "" || err != nil {
+			t.Errorf("from %s (%v): %s", folder, err, diff)
+		}
 	}
 }
