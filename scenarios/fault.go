@@ -107,9 +107,16 @@ func (r *resolver) resolveFaults() {
 	for i := range s.Faults {
 		r.resolveFault(fmt.Sprintf("faults[%d]", i), &s.Faults[i])
 	}
-	for i, fault := range s.Faults { // Partitions that another fault adds may be blocked too.
-		if topic := s.topic(fault.Topic); topic != nil && fault.BlockPartition != nil {
-			within(r, fmt.Sprintf("faults[%d].blockPartition", i), *fault.BlockPartition, 0, s.PartitionsAt(topic, fault.At)-1)
+	for i, fault := range s.Faults { // These limits depend on the partitions that other faults add.
+		topic := s.topic(fault.Topic)
+		if topic == nil {
+			continue
+		}
+		switch key, partitions := fmt.Sprintf("faults[%d].%s", i, fault.Kind()), s.PartitionsAt(topic, fault.At); {
+		case fault.Kind() == BlockPartition:
+			within(r, key, *fault.BlockPartition, 0, partitions-1)
+		case fault.Kind() == AddPartitions && partitions > MaxPartitions:
+			r.problem(key, "gives the topic %d partitions, and the limit is %d", partitions, MaxPartitions)
 		}
 	}
 	slices.SortStableFunc(s.Faults, func(a, b Fault) int { return cmp.Compare(a.At, b.At) })

@@ -64,6 +64,10 @@ func (r *resolver) selectObject(set *manifest.Set) (_ *manifest.Scaled, err erro
 			r.problem("scaledObject", "must be a whole object, with apiVersion, kind, metadata and spec")
 			return nil, nil
 		}
+		if !slices.ContainsFunc(set.Objects, (*manifest.Object).IsScaler) {
+			r.problem("scaledObject.kind", "must be %s, not %q", api.KindScaledObject, set.Objects[0].Kind)
+			return nil, nil
+		}
 	case len(r.file.Manifests) > 0:
 		paths, found := r.manifestPaths()
 		if !found {

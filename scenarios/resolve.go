@@ -19,6 +19,8 @@ const (
 	MaxReplicas   = 10_000
 	MaxThreads    = 1000
 	MaxRecords    = 1e14
+	// MaxPieces bounds the steps, ramps and half-waves of a load, each of which has its need worked out.
+	MaxPieces = 10_000_000
 )
 
 // resolver turns a File into a Scenario, and collects every problem on the way.

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/lagrig/lagrig/loadgen"
+	"github.com/lagrig/lagrig/loadgen/profile"
+	"github.com/lagrig/lagrig/reports/human"
 )
 
 // resolveTopics reads either form of the topics and their loads, and settles the run's length.
@@ -73,8 +75,21 @@ func (r *resolver) resolveDuration() {
 	for _, topic := range s.Topics {
 		if records := topic.Profile.Integral(s.Duration); records > MaxRecords {
 			r.problem("duration", "the load comes to %.3g records, and the limit is %g", records, MaxRecords)
+		} else if changesTooOften(topic.Profile, s.Duration) {
+			r.problem("duration", "the rate %s changes over %s times in %s: lengthen its period, or shorten the run",
+				topic.Profile, human.Number(MaxPieces), brief(s.Duration))
 		}
 	}
+}
+
+func changesTooOften(p profile.Profile, until time.Duration) bool {
+	pieces := 0
+	for range p.Pieces(until) {
+		if pieces++; pieces > MaxPieces {
+			return true
+		}
+	}
+	return false
 }
 
 // topic returns the topic of that name, or nil.
