@@ -1,9 +1,7 @@
 package app
 
 import (
-	"encoding/json"
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -62,11 +60,4 @@ It exits with 1 if it finds an error, and with 2 if a file cannot be read or the
 	flags.BoolVar(&convert, "convert", false, "print the KEDA objects in today's API; findings go to stderr")
 	cmd.MarkFlagsMutuallyExclusive("json", "convert")
 	return cmd
-}
-
-func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }

@@ -4,17 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/reports"
 	"github.com/lagrig/lagrig/reports/comparison"
-	"github.com/lagrig/lagrig/reports/terminal"
 	"github.com/lagrig/lagrig/scenarios"
 	"github.com/lagrig/lagrig/scenarios/compare"
 )
@@ -54,11 +50,8 @@ trajectories overlaid. The exit code is 1 if any run missed an expectation.`,
 }
 
 func (c *compareCommand) run(cmd *cobra.Command, args []string) error {
-	if c.name == scenarios.Kind && slices.Contains(c.variants.Manifests, manifest.Stdin) {
-		// Entering may start the command again, which would find stdin already read.
-		if err := c.enterKind(cmd, slices.Contains(c.variants.Autoscalers, scenarios.KEDA)); err != nil {
-			return err
-		}
+	if err := c.enterBeforeReading(cmd, c.variants.Manifests, c.variants.Autoscalers...); err != nil {
+		return err
 	}
 	all, err := c.plan(cmd, args)
 	if err != nil {
@@ -72,8 +65,8 @@ func (c *compareCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.enter(cmd, c.out, firstPlans(all)...); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(c.out, 0o750); err != nil {
-		return exit.BadInput.Errorf("--out: %w", err)
+	if err := makeOut(c.out); err != nil {
+		return err
 	}
 
 	results := comparison.New(name)
@@ -106,16 +99,4 @@ func (c *compareCommand) plan(cmd *cobra.Command, sources []string) ([]compare.S
 		}
 	}
 	return all, nil
-}
-
-// showComparison prints a comparison and stores it in dir.
-func showComparison(cmd *cobra.Command, dir string, c *comparison.Comparison) error {
-	if err := terminal.Comparison(cmd.OutOrStdout(), c); err != nil {
-		return err
-	}
-	page, err := reports.WriteComparison(dir, c)
-	if err == nil {
-		fmt.Fprintf(cmd.OutOrStdout(), "Report: %s\n", page)
-	}
-	return err
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	deployed "github.com/lagrig/lagrig/autoscaler/explain/cluster"
+	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 	"github.com/lagrig/lagrig/kind"
@@ -17,9 +19,6 @@ import (
 	"github.com/lagrig/lagrig/scenarios/embedded"
 	"github.com/lagrig/lagrig/scenarios/sim"
 )
-
-// defaultOut is the folder for results when --out is not given.
-const defaultOut = "lagrig-out"
 
 // environments holds the flags that say where scenarios run, and hands out the environments.
 type environments struct {
@@ -104,6 +103,15 @@ func (e *environments) enter(cmd *cobra.Command, out string, plans ...*scenarios
 		return nil
 	}
 	return e.enterKind(cmd, withKEDA)
+}
+
+// enterBeforeReading enters kind early if a manifest comes from stdin, which a command that is started again would
+// find already read.
+func (e *environments) enterBeforeReading(cmd *cobra.Command, manifests []string, autoscalers ...string) error {
+	if e.name != scenarios.Kind || !slices.Contains(manifests, manifest.Stdin) {
+		return nil
+	}
+	return e.enterKind(cmd, slices.Contains(autoscalers, scenarios.KEDA))
 }
 
 func (e *environments) enterKind(cmd *cobra.Command, withKEDA bool) error {

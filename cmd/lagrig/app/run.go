@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lagrig/lagrig/autoscaler/manifest"
-	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/reports"
 	"github.com/lagrig/lagrig/reports/comparison"
 	"github.com/lagrig/lagrig/reports/human"
@@ -63,11 +60,8 @@ because the environment failed, and 130 after an interrupt.`,
 }
 
 func (c *runCommand) run(cmd *cobra.Command, sources []string) error {
-	if c.name == scenarios.Kind && slices.Contains(c.manifests, manifest.Stdin) {
-		// Entering may start the command again, which would find stdin already read.
-		if err := c.enterKind(cmd, c.autoscaler == scenarios.KEDA); err != nil {
-			return err
-		}
+	if err := c.enterBeforeReading(cmd, c.manifests, c.autoscaler); err != nil {
+		return err
 	}
 	if err := c.gate.read(cmd.Flags()); err != nil {
 		return err
@@ -87,8 +81,8 @@ func (c *runCommand) run(cmd *cobra.Command, sources []string) error {
 	if err := c.enter(cmd, c.out, plans...); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(c.out, 0o750); err != nil { // Better to learn of it now than after the run.
-		return exit.BadInput.Errorf("--out: %w", err)
+	if err := makeOut(c.out); err != nil {
+		return err
 	}
 
 	for _, plan := range plans {

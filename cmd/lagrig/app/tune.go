@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"time"
@@ -58,8 +57,8 @@ func (c *tuneCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	c.out = cmp.Or(c.out, filepath.Join(defaultOut, reports.Folder(scenario.Name), "tune"))
-	if err := os.MkdirAll(c.out, 0o750); err != nil {
-		return exit.BadInput.Errorf("--out: %w", err)
+	if err := makeOut(c.out); err != nil {
+		return err
 	}
 
 	// A search makes thousands of records and keeps none, so at the default setting it would spend a third of its

@@ -58,23 +58,27 @@ func (c *watchCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return exit.BadInput.Errorf("--duration must be between 1s and %s", scenarios.MaxDuration)
 	}
 	var expectations []record.Expectation
-	if c.expect != "" {
+	if cmd.Flags().Changed("expect") {
+		if c.expect == "" { // An unset variable in a pipeline must not turn the verdict into exit code 0.
+			return exit.BadInput.Errorf("--expect is empty")
+		}
 		if expectations, err = scenarios.LoadExpectations(c.expect, c.duration); err != nil {
 			return err
 		}
+	}
+	c.out = cmp.Or(c.out, filepath.Join(defaultOut, reports.Folder(args[0])))
+	if err := makeOut(c.out); err != nil {
+		return err
 	}
 	run, watched := c.record(cmd, args[0])
 	if run == nil {
 		return watched
 	}
-	run.Setup.Expect, run.Setup.Command = expectations, fmt.Sprintf("lagrig watch --context CONTEXT -n %s %s --brokers BROKERS", c.namespace, args[0])
-	if cmd.Context().Err() != nil && expectations != nil {
-		run.Setup.Seconds, run.CutShort = c.duration.Seconds(), "interrupted"
-	}
-	expect.Judge(run)
+	run.Setup.Command = fmt.Sprintf("lagrig watch --context CONTEXT -n %s %s --brokers BROKERS", c.namespace, args[0])
+	c.judge(run, expectations, cmd.Context().Err() != nil)
 
 	result := reports.Result{Run: run}
-	page, err := reports.Write(cmp.Or(c.out, filepath.Join(defaultOut, reports.Folder(run.Scenario))), result)
+	page, err := reports.Write(c.out, result)
 	if err = errors.Join(err, terminal.Verdict(cmd.OutOrStdout(), run)); err != nil {
 		return err
 	}
@@ -83,6 +87,18 @@ func (c *watchCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	return reports.Err(result)
+}
+
+// judge gives a record its verdict. Without expectations, an interrupt is just another way to end it.
+func (c *watchCommand) judge(run *record.Run, expectations []record.Expectation, interrupted bool) {
+	run.Setup.Expect = expectations
+	if interrupted && expectations != nil {
+		run.CutShort = "interrupted"
+	}
+	if run.CutShort != "" {
+		run.Setup.Seconds = c.duration.Seconds()
+	}
+	expect.Judge(run)
 }
 
 func (c *watchCommand) record(cmd *cobra.Command, name string) (*record.Run, error) {
