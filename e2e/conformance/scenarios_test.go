@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -27,6 +26,8 @@ import (
 	"github.com/lagrig/lagrig/internal/cli"
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/kind/kube"
+	"github.com/lagrig/lagrig/reports"
+	"github.com/lagrig/lagrig/scenarios/cluster"
 )
 
 const kedaNamespace, kedaOperator = "keda", "keda-operator"
@@ -65,15 +66,14 @@ func TestScenarios(t *testing.T) {
 	defer w.mu.Unlock()
 	var traces []trace
 	for _, scenario := range tracedScenarios {
-		result, err := os.ReadFile(filepath.Join(out, scenario, "result.json"))
+		run, err := reports.Read(filepath.Join(out, scenario, "result.json"))
 		l.must(err)
-		for namespace, object := range w.objects {
-			if bytes.Contains(result, fmt.Appendf(nil, "%q", namespace)) {
-				tr := trace{Scenario: scenario, Created: object.GetCreationTimestamp().UTC()}
-				l.must(convert(object, &tr.Object))
-				tr.fill(reads[namespace], w.deployments[namespace])
-				traces = append(traces, tr)
-			}
+		namespace := cluster.NamespaceOf(run)
+		if object := w.objects[namespace]; object != nil {
+			tr := trace{Scenario: scenario, Created: object.GetCreationTimestamp().UTC()}
+			l.must(convert(object, &tr.Object))
+			tr.fill(reads[namespace], w.deployments[namespace])
+			traces = append(traces, tr)
 		}
 	}
 	save(l, tracesFile, traces)

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -114,13 +113,9 @@ func clocksOf(t *testing.T, run *record.Run) *record.Clocks {
 	if run.Setup.Clocks != nil {
 		return run.Setup.Clocks
 	}
-	i := slices.IndexFunc(run.Facts, func(fact record.Fact) bool { return fact.Name == cluster.KEDAClocksFact })
-	if i < 0 {
-		t.Fatalf("%s does not say when KEDA's clocks started", run.Scenario)
-	}
-	started, err := time.ParseDuration(run.Facts[i].Value)
+	started, err := time.ParseDuration(run.Fact(cluster.KEDAClocksFact))
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%s does not say when KEDA's clocks started: %v", run.Scenario, err)
 	}
 	phase := func(period float64) float64 { return started.Seconds() - period*math.Floor(started.Seconds()/period) }
 	return &record.Clocks{PollSeconds: phase(run.Setup.Scaling.PollingSeconds), SyncSeconds: phase(run.Setup.Scaling.SyncSeconds)}

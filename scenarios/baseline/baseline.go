@@ -43,31 +43,37 @@ func Pick(stored []*record.Run, scenario string) (*record.Run, error) {
 // Check refuses a baseline that met other conditions than a run in env with this setup. Manifests, the autoscaler
 // and the consumer may differ: they are what a change is expected to touch.
 func Check(base *record.Run, env string, setup record.Setup) error {
-	var differences []string
-	differ := func(what string, was, is any) {
-		if was != is {
-			differences = append(differences, human.Line(fmt.Sprintf("%s was %.80s and is %.80s", what, fmt.Sprint(was), fmt.Sprint(is))))
-		}
+	differences := []string{
+		difference("the environment", base.Env, env),
+		difference("the duration in seconds", base.Setup.Seconds, setup.Seconds),
+		difference("the initial backlog", base.Setup.Initial.Backlog, setup.Initial.Backlog),
+		difference("the list of faults", fmt.Sprint(base.Setup.Faults), fmt.Sprint(setup.Faults)),
+		difference("the number of topics", len(base.Setup.Topics), len(setup.Topics)),
 	}
-	differ("the environment", base.Env, env)
-	differ("the duration in seconds", base.Setup.Seconds, setup.Seconds)
-	differ("the initial backlog", base.Setup.Initial.Backlog, setup.Initial.Backlog)
-	differ("the list of faults", fmt.Sprint(base.Setup.Faults), fmt.Sprint(setup.Faults))
-	differ("the number of topics", len(base.Setup.Topics), len(setup.Topics))
 	for i, was := range base.Setup.Topics[:min(len(base.Setup.Topics), len(setup.Topics))] {
 		is := setup.Topics[i]
-		differ("the topic", was.Name, is.Name)
-		differ("the topic's partition count", was.Partitions, is.Partitions)
-		differ("the topic's retention in seconds", was.RetentionSeconds, is.RetentionSeconds)
-		differ("the load's rate", was.Rate, is.Rate)
-		differ("the load's key distribution", was.Keys, is.Keys)
-		differ("the load's arrival pattern", was.Arrivals, is.Arrivals)
+		differences = append(differences,
+			difference("the topic", was.Name, is.Name),
+			difference("the topic's partition count", was.Partitions, is.Partitions),
+			difference("the topic's retention in seconds", was.RetentionSeconds, is.RetentionSeconds),
+			difference("the load's rate", was.Rate, is.Rate),
+			difference("the load's key distribution", was.Keys, is.Keys),
+			difference("the load's arrival pattern", was.Arrivals, is.Arrivals))
 	}
+	differences = slices.DeleteFunc(differences, func(text string) bool { return text == "" })
 	if len(differences) > 0 {
 		return exit.BadInput.Errorf("the baseline of %q met other conditions, so record a new one: %s",
 			base.Scenario, strings.Join(differences, "; "))
 	}
 	return nil
+}
+
+// difference says how a condition has changed, or returns "" if it has not.
+func difference[T comparable](what string, was, is T) string {
+	if was == is {
+		return ""
+	}
+	return human.Line(fmt.Sprintf("%s was %.80s and is %.80s", what, fmt.Sprint(was), fmt.Sprint(is)))
 }
 
 // Gate adds the limits that a baseline from Pick sets to the run's setup, and judges the run again.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
 )
@@ -40,7 +42,7 @@ func authParameters(broker kafkaconn.Settings) (map[string]string, error) {
 }
 
 // authenticate points the Kafka triggers of scaled at the broker's credentials, and returns the objects that hold them.
-func authenticate(scaled *api.ScaledObject, broker kafkaconn.Settings) ([]object, error) {
+func authenticate(scaled *api.ScaledObject, broker kafkaconn.Settings) ([]runtime.Object, error) {
 	parameters, err := authParameters(broker)
 	if err != nil || len(parameters) == 0 {
 		return nil, err
@@ -58,5 +60,6 @@ func authenticate(scaled *api.ScaledObject, broker kafkaconn.Settings) ([]object
 			}
 		}
 	}
-	return []object{newSecret(authName, parameters), auth}, nil
+	object, err := customObject(auth)
+	return []runtime.Object{newSecret(authName, parameters), object}, err
 }

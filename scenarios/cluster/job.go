@@ -15,6 +15,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
@@ -35,7 +36,7 @@ const (
 	jobSilence = 3 * time.Minute
 )
 
-func jobObjects(image string, order order, broker kafkaconn.Settings) ([]object, error) {
+func jobObjects(image string, order order, broker kafkaconn.Settings) ([]runtime.Object, error) {
 	encoded, err := json.Marshal(order)
 	if err != nil {
 		return nil, err
@@ -43,18 +44,19 @@ func jobObjects(image string, order order, broker kafkaconn.Settings) ([]object,
 	container := programContainer(agentName, image, broker, "agent")
 	container.VolumeMounts = []corev1.VolumeMount{{Name: "order", MountPath: orderDir}, {Name: "work", MountPath: workDir}}
 	named := metav1.ObjectMeta{Name: agentName}
-	all := []string{"get", "list", "watch", "create", "patch", "delete", "deletecollection"}
-	return []object{
+	read, apply := []string{"get", "list", "watch"}, []string{"create", "patch"}
+	all := slices.Concat(read, apply, []string{"delete", "deletecollection"})
+	return []runtime.Object{
 		newSecret(connectionSecret, map[string]string{kafkaconn.EnvName: broker.Encode()}),
 		newSecret(agentName, map[string]string{orderKey: string(encoded)}),
 		&corev1.ServiceAccount{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ServiceAccount"}, ObjectMeta: named},
 		&rbacv1.Role{TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "Role"}, ObjectMeta: named, Rules: []rbacv1.PolicyRule{
 			{APIGroups: []string{""}, Resources: []string{"pods", "configmaps", "secrets"}, Verbs: all},
 			{APIGroups: []string{"apps"}, Resources: []string{"deployments", "statefulsets"}, Verbs: all},
-			{APIGroups: []string{"autoscaling"}, Resources: []string{"horizontalpodautoscalers"}, Verbs: all[:3]},
-			{APIGroups: []string{""}, Resources: []string{"resourcequotas"}, Verbs: all[3:5]},
-			{APIGroups: []string{"networking.k8s.io"}, Resources: []string{"networkpolicies"}, Verbs: all[3:5]},
-			{APIGroups: []string{api.KEDAGroup, api.Group}, Resources: []string{"scaledobjects", "triggerauthentications"}, Verbs: all[:5]},
+			{APIGroups: []string{"autoscaling"}, Resources: []string{"horizontalpodautoscalers"}, Verbs: read},
+			{APIGroups: []string{""}, Resources: []string{"resourcequotas"}, Verbs: apply},
+			{APIGroups: []string{"networking.k8s.io"}, Resources: []string{"networkpolicies"}, Verbs: apply},
+			{APIGroups: []string{api.KEDAGroup, api.Group}, Resources: []string{"scaledobjects", "triggerauthentications"}, Verbs: slices.Concat(read, apply)},
 		}},
 		&rbacv1.RoleBinding{
 			TypeMeta: metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "RoleBinding"}, ObjectMeta: named,

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/kind/kube"
 	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios/live"
@@ -29,9 +30,6 @@ const (
 	// clearUpLimit bounds the removal of a run, which must also end after an interrupt.
 	clearUpLimit = 2 * time.Minute
 )
-
-// object is a Kubernetes object, typed or from package api, with its apiVersion and kind set.
-type object = any
 
 // namespace is one run's place in a cluster.
 type namespace struct {
@@ -57,9 +55,10 @@ func (n namespace) create(ctx context.Context) error {
 	return nil
 }
 
-func (n namespace) apply(ctx context.Context, objects ...object) error {
-	for _, o := range objects {
-		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(o)
+// apply creates or updates objects, which must have their apiVersion and kind set.
+func (n namespace) apply(ctx context.Context, objects ...runtime.Object) error {
+	for _, object := range objects {
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 		if err == nil {
 			delete(fields, "status")
 			err = n.Apply(ctx, n.name, &unstructured.Unstructured{Object: fields})
@@ -69,6 +68,12 @@ func (n namespace) apply(ctx context.Context, objects ...object) error {
 		}
 	}
 	return nil
+}
+
+// customObject converts a type of package api, which is free of Kubernetes' libraries.
+func customObject[T api.ScaledObject | api.TriggerAuthentication](object *T) (runtime.Object, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	return &unstructured.Unstructured{Object: fields}, err
 }
 
 func (n namespace) remove(ctx context.Context) error {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
@@ -51,13 +52,15 @@ func (r *Remote) Check(plan *scenarios.Plan) error {
 	if plan.Duration > maxRemoteDuration {
 		return fmt.Errorf("a run on your cluster lasts at most %s: use --env sim, or lagrig watch", maxRemoteDuration)
 	}
-	if plan.Object != nil && slices.ContainsFunc(plan.Object.Spec.Triggers, func(t api.Trigger) bool { return t.IsKafka() && len(scenarios.TopicsOf(t)) == 0 }) && !plan.Committed {
+	if !plan.Committed && plan.Object != nil && slices.ContainsFunc(plan.Object.Spec.Triggers, namesNoTopic) {
 		return errors.New("a trigger with no topic and a group with no commit would count every topic of your broker: name the topic, or leave initial.committed true")
 	}
 	_, unusable := authParameters(r.Broker)
 	_, tooLarge := plan.Pack()
 	return errors.Join(unusable, tooLarge, check(plan))
 }
+
+func namesNoTopic(t api.Trigger) bool { return t.IsKafka() && len(scenarios.TopicsOf(t)) == 0 }
 
 // Play implements scenarios.Environment.
 func (r *Remote) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder) error {
@@ -103,7 +106,7 @@ func (r *Remote) survey(plan *scenarios.Plan, rec *recorder.Recorder) error {
 }
 
 // jobFor pushes the images that a run needs, and returns the Job that plays it, with all that it reads.
-func (r *Remote) jobFor(ctx context.Context, names live.Names) ([]object, error) {
+func (r *Remote) jobFor(ctx context.Context, names live.Names) ([]runtime.Object, error) {
 	agentImage, err := r.push(ctx, program.Lagrig)
 	var workerImage string
 	if err == nil && !names.Plan.Own() {

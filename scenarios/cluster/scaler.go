@@ -99,7 +99,7 @@ func (s *stage) beginKEDA(ctx context.Context) (time.Time, error) {
 		_, firstSync := plan.Ticks(created)
 		start = created.Add(decide.DefaultSyncPeriod - firstSync.Sub(created))
 	}
-	s.session.Recorder.Fact("KEDA's clocks started at", fmt.Sprintf("%.3fs", created.Sub(start).Seconds()))
+	s.session.Recorder.Fact(KEDAClocksFact, fmt.Sprintf("%.3fs", created.Sub(start).Seconds()))
 	return start, nil
 }
 
@@ -114,5 +114,9 @@ func (s *stage) applyObject(ctx context.Context, annotations map[string]string) 
 	if err != nil {
 		return err
 	}
-	return s.apply(ctx, append(credentials, &scaled)...)
+	object, err := customObject(&scaled)
+	if err != nil {
+		return err
+	}
+	return s.apply(ctx, append(credentials, object)...)
 }

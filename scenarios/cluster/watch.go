@@ -115,8 +115,8 @@ func queryOf(scaled *manifest.Scaled, object api.ScaledObject) (offsets.Query, e
 		if trigger.IsKafka() && (!scaled.Setting(i, "consumerGroup").Known || !scaled.Setting(i, "topic").Known) {
 			return query, errors.New("its group or its topic comes from a Secret, and a watch reads none")
 		}
-		topics := scenarios.TopicsOf(trigger)
-		if query.Topics = append(query.Topics, topics...); trigger.IsKafka() && len(topics) == 0 {
+		query.Topics = append(query.Topics, scenarios.TopicsOf(trigger)...)
+		if namesNoTopic(trigger) {
 			query.Scope = offsets.Committed
 		}
 	}

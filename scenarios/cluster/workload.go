@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/lagrig/lagrig/autoscaler/manifest"
@@ -87,8 +88,8 @@ func programContainer(name, image string, broker kafkaconn.Settings, args ...str
 }
 
 // objectsOf returns what has to be applied to run a workload at the plan's initial count.
-func objectsOf(w *app.Workload, plan *scenarios.Plan) []object {
-	var objects []object
+func objectsOf(w *app.Workload, plan *scenarios.Plan) []runtime.Object {
+	var objects []runtime.Object
 	for _, source := range w.Sources {
 		objects = append(objects, sourceObject(source))
 	}
@@ -121,7 +122,7 @@ func countAgainstQuota(w *app.Workload) {
 	resources.Requests[corev1.ResourceEphemeralStorage] = *resource.NewQuantity(quotaUnit, resource.BinarySI)
 }
 
-func sourceObject(source *app.Source) object {
+func sourceObject(source *app.Source) runtime.Object {
 	if source.Kind == manifest.KindSecret {
 		secret := newSecret(source.Name, source.Data)
 		secret.Type = corev1.SecretType(source.Type)

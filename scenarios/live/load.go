@@ -30,19 +30,23 @@ func (s *Session) prepareLoad(ctx context.Context) (*load, error) {
 			// A record outlasts any outage that the scenario holds.
 			Producer: loadgen.Producer{DeliveryTimeout: loadgen.DefaultDeliveryTimeout + s.outages()},
 		}
-		err := sendBacklog(ctx, topic, config)
-		if err == nil {
-			var generator *loadgen.Generator
-			if generator, err = loadgen.Connect(ctx, topic.Load, config); err == nil {
-				l.generators = append(l.generators, generator)
-			}
-		}
-		if err != nil {
+		if err := l.add(ctx, topic, config); err != nil {
 			l.close()
 			return nil, fmt.Errorf("sending to %s: %w", config.Topic, err)
 		}
 	}
 	return l, nil
+}
+
+func (l *load) add(ctx context.Context, topic scenarios.Topic, config loadgen.Config) error {
+	if err := sendBacklog(ctx, topic, config); err != nil {
+		return err
+	}
+	generator, err := loadgen.Connect(ctx, topic.Load, config)
+	if err == nil {
+		l.generators = append(l.generators, generator)
+	}
+	return err
 }
 
 func sendBacklog(ctx context.Context, topic scenarios.Topic, config loadgen.Config) error {

@@ -53,7 +53,7 @@ func (o *Observer) Decided(decision record.Decision) {
 	o.Recorder.Decision(decision)
 }
 
-// Launched notes that a replica's process runs, at an address. Only the first call for a replica counts.
+// Launched notes that a replica's process runs, at an address. Repeating that changes nothing.
 func (o *Observer) Launched(replica, address string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -83,15 +84,8 @@ func thresholdKnobs(s *scenarios.Scenario, settings *decide.Settings) []knob {
 }
 
 func behaviorKnobs(s *scenarios.Scenario, settings *decide.Settings) []knob {
-	var up, down api.ScalingRules
-	if advanced := s.Object.Spec.Advanced; advanced != nil && advanced.HorizontalPodAutoscalerConfig != nil {
-		if behavior := advanced.HorizontalPodAutoscalerConfig.Behavior; behavior != nil && behavior.ScaleUp != nil {
-			up = *behavior.ScaleUp
-		}
-		if behavior := advanced.HorizontalPodAutoscalerConfig.Behavior; behavior != nil && behavior.ScaleDown != nil {
-			down = *behavior.ScaleDown
-		}
-	}
+	behavior := orZero(orZero(orZero(s.Object.Spec.Advanced).HorizontalPodAutoscalerConfig).Behavior)
+	up, down := orZero(behavior.ScaleUp), orZero(behavior.ScaleDown)
 	var upWindow float64
 	if settings.Behavior != nil {
 		upWindow = settings.Behavior.Up.Window.Seconds()
@@ -109,6 +103,8 @@ func behaviorKnobs(s *scenarios.Scenario, settings *decide.Settings) []knob {
 		policyKnobs(behaviorPath+"scaleUp.policies", up.Policies, steps, descending),
 		policyKnobs(behaviorPath+"scaleDown.policies", down.Policies, steps, slices.Clone))
 }
+
+func orZero[T any](optional *T) *T { return cmp.Or(optional, new(T)) }
 
 // policyKnobs vary the size of each of the user's policies or, if there are none, offer one. order sorts sizes from
 // a short wait to a low cost.
