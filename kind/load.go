@@ -49,11 +49,16 @@ func (m *machine) userArchive(ctx context.Context, ref string) (archive, error) 
 		"image %q is not among those that '%s images' lists: build or load it there, or name a .tar file from 'docker save'", ref, engine)
 }
 
+// load returns the image's name only once the node has it, so a caller may remember the name as proof.
 func (c *Cluster) load(ctx context.Context, a archive) (string, error) {
-	return a.ref, c.locked(ctx, "images", func() error {
+	err := c.locked(ctx, "images", func() error {
 		if has, err := c.node.HasImage(ctx, a.ref); has || err != nil {
 			return err
 		}
 		return c.machine.log.Run("load "+a.ref, func() error { return c.node.LoadImage(a.write) })
 	})
+	if err != nil {
+		return "", err
+	}
+	return a.ref, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/kind/engine"
 	"github.com/lagrig/lagrig/kind/internal/fakepath"
+	"github.com/lagrig/lagrig/kind/node"
 )
 
 func clearSettings(t *testing.T) {
@@ -52,6 +53,19 @@ func TestNodeImageIsPulledOrElseBuilt(t *testing.T) {
 				t.Errorf("got %s after %q (%v), want %s after %q", got, verbs, err, tc.want, tc.wantVerbs)
 			}
 		})
+	}
+}
+
+func TestAnImageThatWasNotLoadedHasNoName(t *testing.T) {
+	clearSettings(t)
+	fakepath.Set(t, map[string]string{"docker": "exit 1"})
+	m, err := newMachine(Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &Cluster{machine: m, node: node.New(engine.Docker, m.Name)}
+	if ref, err := c.load(t.Context(), archive{ref: "worker"}); ref != "" || err == nil {
+		t.Errorf("got %q, %v", ref, err)
 	}
 }
 

@@ -32,14 +32,7 @@ func Install(ctx context.Context, n *node.Node, client *kube.Client, release Rel
 	if err != nil {
 		return err
 	}
-	objects, err := kube.Decode([]byte(manifests))
-	if err != nil {
-		return err
-	}
-	if err := client.Apply(ctx, "", objects...); err != nil {
-		return err
-	}
-	return client.WaitReady(ctx, objects...)
+	return client.Install(ctx, "", []byte(manifests))
 }
 
 // Installed reports whether KEDA is running and serving metrics.

@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lagrig/lagrig/kind/image"
 	"github.com/lagrig/lagrig/kind/internal/cache"
 	"github.com/lagrig/lagrig/kind/internal/command"
 	"github.com/lagrig/lagrig/kind/internal/step"
@@ -42,7 +43,7 @@ type Recipe struct {
 }
 
 // Image is the name of the image in the recipe's image.tar. It changes whenever the recipe does.
-func (r Recipe) Image() string { return "localhost/lagrig/" + r.name + ":" + r.hash() }
+func (r Recipe) Image() string { return image.LocalRegistry + "/" + r.name + ":" + r.hash() }
 
 // Needs lists the programs that Build would run, which are none once the products are cached.
 func (r Recipe) Needs() []prereq.Program {
