@@ -12,9 +12,9 @@ import (
 type matcher struct {
 	// want completes "Expected the run to ...".
 	want string
-	// until is how long the run must have lasted.
-	until time.Duration
-	judge func(*record.Run) (ok bool, seen string, err error)
+	// from and until are the part of the run that is judged. The run must have lasted that long.
+	from, until time.Duration
+	judge       func(*record.Run) (ok bool, seen string, err error)
 }
 
 // Match implements types.GomegaMatcher.
@@ -25,6 +25,8 @@ func (m *matcher) Match(actual any) (bool, error) {
 		return false, fmt.Errorf("expected a *record.Run that is not nil, and got a %T", actual)
 	case run.Verdict == record.Inconclusive:
 		return false, fmt.Errorf("%s is inconclusive: %s", run.Scenario, run.Cause)
+	case m.from > m.until:
+		return false, fmt.Errorf("the window from %s to %s ends before it starts", m.from, m.until)
 	case m.until.Seconds() > run.Seconds:
 		return false, fmt.Errorf("%s ended at %.1fs, so it cannot show what held at %s", run.Scenario, run.Seconds, m.until)
 	}

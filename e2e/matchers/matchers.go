@@ -11,6 +11,7 @@ package matchers
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,8 +32,12 @@ func HavePassed() types.GomegaMatcher {
 }
 
 // MissExpectation succeeds if the run missed one of its scenario's expectations of that kind, such as "reaches".
+// It is an error if the scenario has none of that kind.
 func MissExpectation(kind string) types.GomegaMatcher {
 	return &matcher{want: "miss an expectation of kind " + kind, judge: func(run *record.Run) (bool, string, error) {
+		if !slices.ContainsFunc(run.Expectations, func(o record.Outcome) bool { return o.Kind == kind }) {
+			return false, "", fmt.Errorf("%s has no expectation of kind %q", run.Scenario, kind)
+		}
 		for _, missed := range run.Missed() {
 			if missed.Kind == kind {
 				return true, fmt.Sprintf("it missed %s: %s", missed.Limit, missed.Observed), nil
@@ -88,7 +93,7 @@ func (r Reach) After(t time.Duration) Reach { return Reach{r.replicas, t} }
 // By sets the deadline, from the start of the profile.
 func (r Reach) By(deadline time.Duration) types.GomegaMatcher {
 	want := fmt.Sprintf("have %d replicas ready between %s and %s", r.replicas, r.from, deadline)
-	return &matcher{want: want, until: deadline, judge: func(run *record.Run) (bool, string, error) {
+	return &matcher{want: want, from: r.from, until: deadline, judge: func(run *record.Run) (bool, string, error) {
 		t, reached := run.Replicas.Ready.Reaches(r.replicas, r.from.Seconds(), run.Seconds)
 		if !reached {
 			return false, "it never had", nil
@@ -106,7 +111,7 @@ func HoldReplicas(low, high int) Hold { return Hold{low, high} }
 // Between sets the window, from the start of the profile.
 func (h Hold) Between(from, to time.Duration) types.GomegaMatcher {
 	want := fmt.Sprintf("hold %d to %d ready replicas from %s to %s", h.low, h.high, from, to)
-	return &matcher{want: want, until: to, judge: func(run *record.Run) (bool, string, error) {
+	return &matcher{want: want, from: from, until: to, judge: func(run *record.Run) (bool, string, error) {
 		lowest, highest := run.Replicas.Ready.Range(from.Seconds(), to.Seconds())
 		seen := fmt.Sprintf("it had as few as %d, at %.1fs, and as many as %d, at %.1fs", lowest.Count, lowest.T, highest.Count, highest.T)
 		return h.low <= lowest.Count && highest.Count <= h.high, seen, nil

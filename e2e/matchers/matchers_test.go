@@ -59,6 +59,9 @@ func TestWhatWasNotSeenIsAnError(t *testing.T) {
 		"no run":            {nil, matchers.HavePassed()},
 		"inconclusive":      {inconclusive, matchers.ReachReplicas(1).By(10 * s)},
 		"beyond the run":    {sampleRun(), matchers.HoldReplicas(0, 0).Between(55*s, 70*s)},
+		"backward window":   {sampleRun(), matchers.HoldReplicas(0, 0).Between(55*s, 5*s)},
+		"backward deadline": {sampleRun(), matchers.ReachReplicas(1).After(30 * s).By(10 * s)},
+		"misspelled kind":   {sampleRun(), matchers.MissExpectation("reach")},
 		"null figure":       {sampleRun(), matchers.HaveFigure("lost", gomega.BeZero())},
 		"misspelled figure": {sampleRun(), matchers.HaveFigure("peakReplica", gomega.BeZero())},
 	} {
