@@ -125,17 +125,17 @@ func TestUnreadableResults(t *testing.T) {
 	good := encoded(judged(recordtest.Burst(), record.Passed))
 	edit := func(from, to string) string { return strings.Replace(good, from, to, 1) }
 	for want, text := range map[string]string{
-		"is empty":                      "\n",
-		"is truncated":                  good[:len(good)/2],
-		"formatVersion 2 is newer":      `{"scenario": {"name": "changed"}, "formatVersion": 2}`,
-		"has no formatVersion":          `[1, 2]`,
-		"not a result.json: at byte 1":  "<!doctype html>",
-		"not the record of a run":       `{"formatVersion": 1, "groups": []}`,
-		"seed cannot be a JSON string":  edit(`"seed": 1`, `"seed": "1"`),
-		"intervals[0] does not list":    edit(`"start":[0,0,0,0]`, `"start":[0]`),
-		"unfinished is not a histogram": edit(`"unfinished": {"first":0`, `"unfinished": {"first":9999999999`),
-		"timeline is not in order":      edit(`{"t":1,"offered"`, `{"t":7,"offered"`),
-		"":                              "\ufeff" + strings.ReplaceAll(good, "\n", "\r\n"),
+		"is empty":                                 "\n",
+		"is truncated":                             good[:len(good)/2],
+		"formatVersion 2 is newer":                 `{"scenario": {"name": "changed"}, "formatVersion": 2}`,
+		"has no formatVersion":                     `[1, 2]`,
+		"not a result.json: on line 1":             "<!doctype html>",
+		"not the record of a run":                  `{"formatVersion": 1, "groups": []}`,
+		"seed cannot be a JSON string (on line 6)": edit(`"seed": 1`, `"seed": "1"`),
+		"intervals[0] does not list":               edit(`"start":[0,0,0,0]`, `"start":[0]`),
+		"unfinished is not a histogram":            edit(`"unfinished": {"first":0`, `"unfinished": {"first":9999999999`),
+		"timeline is not in order":                 edit(`{"t":1,"offered"`, `{"t":7,"offered"`),
+		"":                                         "\ufeff" + strings.ReplaceAll(good, "\n", "\r\n"),
 	} {
 		path := filepath.Join(t.TempDir(), "result.json")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {

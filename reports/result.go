@@ -12,10 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/textfile"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -75,19 +73,11 @@ func resultsIn(path string) []string {
 
 // Read returns the run in a result.json. Its errors are marked as bad input.
 func Read(path string) (*record.Run, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxResultBytes {
-		return nil, exit.BadInput.Errorf("%s: larger than the limit of %d GiB for a result", path, maxResultBytes>>30)
-	}
-	f, err := os.Open(path)
+	data, err := textfile.ReadBytes(path, maxResultBytes)
 	if err != nil {
 		return nil, exit.BadInput.Wrap(err)
 	}
-	defer f.Close()
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(f, maxResultBytes), unicode.BOMOverride(transform.Nop)))
-	if err != nil {
-		return nil, exit.BadInput.Wrap(err)
-	}
-	run, err := decodeRun(data)
+	run, err := decodeRun(textfile.Decode(data))
 	if err != nil {
 		return nil, exit.BadInput.Errorf("%s: %w", path, err)
 	}
@@ -103,19 +93,24 @@ func decodeRun(data []byte) (*record.Run, error) {
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, errors.New("the file is empty")
 	case malformed && errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(&struct{}{}), io.ErrUnexpectedEOF):
-		return nil, fmt.Errorf("the file is truncated: its JSON breaks off after %d bytes", len(data))
+		return nil, fmt.Errorf("the file is truncated: its JSON breaks off on line %d", lineAt(data, int64(len(data))))
 	case malformed:
-		return nil, fmt.Errorf("not a result.json: at byte %d, %w", syntax.Offset, err)
+		return nil, fmt.Errorf("not a result.json: on line %d, %w", lineAt(data, syntax.Offset), err)
 	case run.FormatVersion > record.FormatVersion:
 		return nil, fmt.Errorf("formatVersion %d is newer than the %d that this lagrig reads: upgrade lagrig",
 			run.FormatVersion, record.FormatVersion)
 	case isMistyped && mistyped.Field != "":
 		key := strings.NewReplacer("Judgement.", "", "Evidence.", "").Replace(mistyped.Field) // These are inlined.
-		return nil, fmt.Errorf("%s cannot be a JSON %s (at byte %d)", key, mistyped.Value, mistyped.Offset)
+		return nil, fmt.Errorf("%s cannot be a JSON %s (on line %d)", key, mistyped.Value, lineAt(data, mistyped.Offset))
 	case run.FormatVersion != record.FormatVersion:
 		return nil, errors.New("not a result.json: it has no formatVersion")
 	case err != nil:
 		return nil, err
 	}
 	return &run, run.Validate()
+}
+
+// lineAt returns the line of the last byte before offset.
+func lineAt(data []byte, offset int64) int {
+	return 1 + bytes.Count(data[:max(offset-1, 0)], []byte("\n"))
 }

@@ -188,7 +188,7 @@ func (p *Properties) file(key string) []byte {
 	if path == "" {
 		return nil
 	}
-	content, err := textfile.ReadBytes(path)
+	content, err := textfile.ReadBytes(path, textfile.MaxBytes)
 	if err == nil && len(content) == 0 {
 		err = fmt.Errorf("%s is empty", path)
 	}

@@ -48,15 +48,15 @@ func (p *Properties) trustStore() string {
 		return ""
 	}
 	if entries, err := os.ReadDir(p.path(key)); err == nil {
-		var all strings.Builder
+		var all []byte
 		for _, entry := range entries {
 			content, _ := textfile.Read(filepath.Join(p.path(key), entry.Name())) // Such folders hold subfolders and dead links.
-			all.WriteString(string(content) + "\n")
+			all = append(append(all, content...), '\n')
 		}
-		if !isPEM([]byte(all.String())) {
+		if !isPEM(all) {
 			p.Refuse(key, fmt.Errorf("the folder %s holds no PEM certificate", p.path(key)))
 		}
-		return all.String()
+		return string(all)
 	}
 	store := p.file(key)
 	if len(store) == 0 {

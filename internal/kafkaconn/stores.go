@@ -8,16 +8,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"software.sslmate.com/src/go-pkcs12"
+
+	"github.com/lagrig/lagrig/internal/textfile"
 )
 
-func isPEM(store []byte) bool { return bytes.Contains(store, []byte("-----BEGIN ")) }
+func isPEM(store []byte) bool { return strings.Contains(pemText(store), "-----BEGIN ") }
 func isJKS(store []byte) bool { return bytes.HasPrefix(store, []byte{0xfe, 0xed, 0xfe, 0xed}) }
 
-// pemText drops the byte order mark that would hide the first block.
-func pemText(store []byte) string { return string(bytes.TrimPrefix(store, []byte("\ufeff"))) }
+func pemText(store []byte) string { return string(textfile.Decode(store)) }
 
 // readTrustStore returns the certificates of a PEM, JKS or PKCS12 file, as PEM.
 func readTrustStore(store []byte, password string) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -12,7 +13,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxBytes is the most that is read from a file.
+// MaxBytes is the limit for a file whose format has none of its own.
 const MaxBytes = 256 << 20
 
 // Path resolves a path that may be relative to dir.
@@ -23,26 +24,40 @@ func Path(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// ReadBytes returns a file as it is.
-func ReadBytes(path string) ([]byte, error) {
+// Read returns the text of a file, as Decode gives it.
+func Read(path string) ([]byte, error) {
+	data, err := ReadBytes(path, MaxBytes)
+	return Decode(data), err
+}
+
+// ReadBytes returns a file as it is, unless it has more than limit bytes.
+func ReadBytes(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("%s is over %d MiB", path, MaxBytes>>20)
+	if info, err := file.Stat(); err == nil && info.Size() > limit {
+		return nil, tooLarge(path, limit)
+	}
+	return ReadAll(path, file, limit)
+}
+
+// ReadAll is ReadBytes for a stream, which errors call by name.
+func ReadAll(name string, r io.Reader, limit int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if int64(len(data)) > limit {
+		return nil, tooLarge(name, limit)
 	}
 	return data, err
 }
 
-// Read returns a file without its byte order mark, as UTF-8 if the mark says UTF-16, and with \n as its line ends.
-func Read(path string) ([]byte, error) {
-	data, err := ReadBytes(path)
-	if err != nil {
-		return nil, err
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), err
+func tooLarge(name string, limit int64) error {
+	return &fs.PathError{Op: "read", Path: name, Err: fmt.Errorf("larger than the limit of %d MiB", limit>>20)}
+}
+
+// Decode returns data without its byte order mark, as UTF-8 if the mark says UTF-16, and with \n as its line ends.
+func Decode(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // Bad UTF-16 is replaced, not refused.
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }

@@ -8,14 +8,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/lagrig/lagrig/internal/textfile"
 )
 
 const (
@@ -42,32 +41,27 @@ func ReadFile(path string) ([]Document, error) {
 
 // FileText returns the content of a file, as Text does.
 func FileText(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(path, err)
-	}
-	defer file.Close()
-	return Text(path, file)
+	data, err := textfile.ReadBytes(path, MaxBytes)
+	return decodeText(data), unreadable(path, err)
 }
 
 // Text reads at most MaxBytes of UTF-8 or UTF-16, and returns them as UTF-8 with no byte order mark and LF line ends.
 func Text(name string, r io.Reader) ([]byte, error) {
-	raw, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
-	if err != nil {
-		return nil, unreadable(name, err)
-	}
-	if len(raw) > MaxBytes {
-		return nil, unreadable(name, fmt.Errorf("larger than the limit of %d MiB", MaxBytes>>20))
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
-	if err != nil {
-		return nil, unreadable(name, err)
-	}
-	text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n")) // Left by joining files with cat.
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), nil
+	data, err := textfile.ReadAll(name, r, MaxBytes)
+	return decodeText(data), unreadable(name, err)
+}
+
+// decodeText also mends what the parser would refuse: a comment in a legacy encoding, and the byte order marks that
+// joining files with cat leaves.
+func decodeText(data []byte) []byte {
+	text := bytes.ToValidUTF8(textfile.Decode(data), []byte("\ufffd"))
+	return bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
 }
 
 func unreadable(name string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}

@@ -49,16 +49,23 @@ A FILE, or - for standard input, may hold several results with progress lines be
 var objectStart = regexp.MustCompile(`(?m)^(?:\[pod/\S+\])?[ \t]*\{`)
 
 func readResults(path string, stdin io.Reader) ([]loadgen.Summary, error) {
-	read := textfile.Read
+	var content []byte
+	var err error
 	if path == "-" {
-		path, read = "standard input", func(string) ([]byte, error) { return io.ReadAll(io.LimitReader(stdin, textfile.MaxBytes)) }
+		path = "standard input"
+		content, err = textfile.ReadAll(path, stdin, textfile.MaxBytes)
+	} else {
+		content, err = textfile.ReadBytes(path, textfile.MaxBytes)
 	}
-	content, err := read(path)
 	if err != nil {
 		return nil, err
 	}
+	return parseResults(path, string(textfile.Decode(content)))
+}
+
+// parseResults finds the results in a log, and passes over the lines between them.
+func parseResults(path, text string) ([]loadgen.Summary, error) {
 	var summaries []loadgen.Summary
-	text := string(content)
 	for at := 0; ; {
 		match := objectStart.FindStringIndex(text[at:])
 		if match == nil {
@@ -67,7 +74,8 @@ func readResults(path string, stdin io.Reader) ([]loadgen.Summary, error) {
 		at += match[1] - 1
 		var summary loadgen.Summary
 		decoder := json.NewDecoder(strings.NewReader(text[at:]))
-		if err = decoder.Decode(&summary); err == nil && summary.Histogram == nil {
+		err := decoder.Decode(&summary)
+		if err == nil && summary.Histogram == nil {
 			err = errors.New("it has no latencyHistogram")
 		}
 		if err != nil {

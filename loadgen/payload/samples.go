@@ -52,7 +52,7 @@ func ReadBinary(path string) (Samples, error) {
 	var samples Samples
 	total := 0
 	for _, file := range paths {
-		sample, err := textfile.ReadBytes(file)
+		sample, err := textfile.ReadBytes(file, MaxSize)
 		if err != nil {
 			return nil, err
 		}
