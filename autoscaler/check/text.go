@@ -19,12 +19,12 @@ func (f Finding) Print(s *screen.Screen) {
 		place = screen.Bold.Sprintf("%s: ", f.place())
 	}
 	s.Line(place, severityStyles[f.Severity].Sprintf("%s", f.Severity), screen.Faint.Sprintf(" [%s]", f.Rule))
-	s.Line(screen.Span{Text: "    "}, screen.Span{Text: f.Problem})
+	s.Indented(4, screen.Plain.Span(f.Problem))
 	if f.InForce != "" {
-		s.Line(screen.Faint.Sprintf("    in force  "), screen.Span{Text: f.InForce})
+		s.Line(screen.Faint.Span("    in force  "), screen.Plain.Span(f.InForce))
 	}
 	if f.Fix != "" {
-		s.Line(screen.Green.Sprintf("    fix       "), screen.Span{Text: f.Fix})
+		s.Line(screen.Green.Span("    fix       "), screen.Plain.Span(f.Fix))
 	}
 }
 
@@ -62,7 +62,7 @@ func (r *Report) WriteText(w io.Writer, least Severity) error {
 		s.Line(style.Sprintf("%s.", verdict), screen.Plain.Sprintf(" Checked %s for KEDA %s.", r.scope(), r.version))
 	}
 	if r.unsized {
-		s.Line(screen.Faint.Sprintf("Add --partitions [TOPIC=]N to compare the replica counts with the partitions."))
+		s.Line(screen.Faint.Span("Add --partitions [TOPIC=]N to compare the replica counts with the partitions."))
 	}
 	return s.Flush()
 }

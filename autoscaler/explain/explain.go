@@ -17,6 +17,7 @@ import (
 	"github.com/lagrig/lagrig/autoscaler/decide"
 	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/words"
 )
 
 // Explanation is one step of KEDA, taken apart.
@@ -140,7 +141,7 @@ func (q *inquiry) countReplicas() error {
 		}
 		q.state.Replicas = new(len(hosts))
 		q.report(check.Note, RuleAssumed, "", "The replicas are taken to be the %s with members in the group. Idle pods, and pods that share a host, do not show there.",
-			count(len(hosts), "host")).Fixf("give --replicas N")
+			words.Count(len(hosts), "host")).Fixf("give --replicas N")
 	}
 	q.Replicas = *q.state.Replicas
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lagrig/lagrig/autoscaler/check"
 	"github.com/lagrig/lagrig/internal/suggest"
+	"github.com/lagrig/lagrig/internal/words"
 )
 
 // falseLag finds where what KEDA counts is not the records that wait.
@@ -36,7 +37,7 @@ func (c kafkaCase) wrongGroup(uncommitted []row) bool {
 	}
 	var names, readers []string
 	for _, other := range c.others {
-		names, readers = append(names, other.Name), append(readers, fmt.Sprintf("%s (%s)", other.Name, count(other.Members, "member")))
+		names, readers = append(names, other.Name), append(readers, fmt.Sprintf("%s (%s)", other.Name, words.Count(other.Members, "member")))
 	}
 	nearest := suggest.Nearest(c.trigger.Kafka.Group, names)
 	if c.Replicas == 0 && nearest == "" && !c.borrowed {
@@ -46,7 +47,7 @@ func (c kafkaCase) wrongGroup(uncommitted []row) bool {
 	if c.borrowed {
 		problem = fmt.Sprintf("The offsets given are not those of the trigger's group, %s, which is taken to have no commits", c.figures.group)
 	} else if noMembers {
-		problem += fmt.Sprintf(" and no members, with %s running", count(c.Replicas, "replica"))
+		problem += fmt.Sprintf(" and no members, with %s running", words.Count(c.Replicas, "replica"))
 	}
 	finding := c.report(check.Warning, RuleWrongGroup, c.key("consumerGroup"), "%s. The application probably consumes as another group.", problem).
 		InForcef("a false lag of %s, whatever the application does", number(sum(uncommitted, counted))).Fixf("set consumerGroup to the group that the application uses")
@@ -72,7 +73,7 @@ func (c kafkaCase) standIns(uncommitted []row) {
 
 func skipped(uncommitted []row) string {
 	if held := sum(uncommitted, row.readable); held > 0 {
-		return fmt.Sprintf(" A consumer that starts at latest skips the %s already there.", count(held, "record"))
+		return fmt.Sprintf(" A consumer that starts at latest skips the %s already there.", words.Count(held, "record"))
 	}
 	return ""
 }
@@ -84,7 +85,7 @@ func (c kafkaCase) wholeLog(uncommitted []row) {
 	case total > readable:
 		share := fmt.Sprintf("%s of those %s have expired and cannot be read, so that much of the lag is false", number(total-readable), number(total))
 		if readable == 0 {
-			share = fmt.Sprintf("All %s have expired: no record can be read, so all of this lag is false", count(total, "record"))
+			share = fmt.Sprintf("All %s have expired: no record can be read, so all of this lag is false", words.Count(total, "record"))
 		}
 		c.report(check.Warning, RuleExpiredRecords, c.key("offsetResetPolicy"), "%s. %s.", problem, share).
 			InForcef("a lag that no replica can work off").
@@ -93,7 +94,7 @@ func (c kafkaCase) wholeLog(uncommitted []row) {
 		c.report(check.Warning, RuleNoCommit, c.key("offsetResetPolicy"), "%s. Records that have expired count too, and without start offsets they cannot be told apart.", problem).
 			Fixf("read the start offsets with --brokers, or commit offsets for the group")
 	case total > 0:
-		c.report(check.Note, RuleNoCommit, c.key("offsetResetPolicy"), "%s. All %s can still be read, so this lag is real.", problem, count(total, "record"))
+		c.report(check.Note, RuleNoCommit, c.key("offsetResetPolicy"), "%s. All %s can still be read, so this lag is real.", problem, words.Count(total, "record"))
 	}
 }
 
@@ -103,7 +104,7 @@ func (c kafkaCase) hiddenRecords(uncommitted []row) {
 		return // Then it is only a risk, and check says so.
 	}
 	finding := c.report(check.Warning, check.RuleNeverWakes, c.key("scaleToZeroOnInvalidOffset"),
-		"There is no commit on %s, so scaleToZeroOnInvalidOffset counts 0 for the %s there.", name(uncommitted), count(held, "record")).
+		"There is no commit on %s, so scaleToZeroOnInvalidOffset counts 0 for the %s there.", name(uncommitted), words.Count(held, "record")).
 		InForcef("lag 0 on them, whatever arrives").Fixf("commit offsets for the group, and set the option to false or minReplicaCount to 1")
 	if grown := sum(uncommitted, arrived); grown > 0 {
 		finding.Problem += fmt.Sprintf(" The end offsets grew by %s between the readings while they counted 0.", number(grown))
@@ -121,7 +122,7 @@ func (c kafkaCase) hiddenRecords(uncommitted []row) {
 func (c kafkaCase) overtaken() {
 	if behind := c.where(func(r row) bool { return r.committed() && r.Committed < r.Start }); behind != nil {
 		c.report(check.Warning, RuleExpiredRecords, "", "On %s, %s expired unread. KEDA still counts them, so that much of the lag is false.",
-			name(behind), count(sum(behind, func(r row) int64 { return r.Start - r.Committed }), "record")).
+			name(behind), words.Count(sum(behind, func(r row) int64 { return r.Start - r.Committed }), "record")).
 			InForcef("lag from the commit, not from the oldest record").Fixf("the lag goes at the next commit; lengthen the retention or consume sooner to lose no more")
 	}
 	if ahead := c.where(func(r row) bool { return r.lag() < 0 }); ahead != nil {
@@ -153,7 +154,7 @@ func (c kafkaCase) belowActivation() {
 		return
 	}
 	c.report(check.Warning, check.RuleActivation, c.key("activationLagThreshold"), "Nothing wakes for the %s waiting: the test is \"more than\" activationLagThreshold, so up to %s can wait without limit.",
-		count(waiting, "record"), count(int64(c.trigger.Activation), "record")).
+		words.Count(waiting, "record"), words.Count(int64(c.trigger.Activation), "record")).
 		InForcef("the workload wakes at a lag of %s", number(c.trigger.Activation+1)).Fixf("use \"0\" to wake for every record")
 }
 
@@ -175,7 +176,7 @@ func (c kafkaCase) gaps() {
 	}
 	if missing > 0 {
 		c.report(check.Warning, RuleMissingPartitions, "", "The offsets leave out at least %s. Event Hubs can omit partitions from an answer, "+
-			"and kafka-consumer-groups omits those with neither a commit nor a member.", count(missing, "partition")).
+			"and kafka-consumer-groups omits those with neither a commit nor a member.", words.Count(missing, "partition")).
 			InForcef("here they add no lag, and the cap falls to %d; so it is in KEDA, if the broker omits them", len(c.rows)).Fixf("read all partitions with --brokers")
 	}
 }

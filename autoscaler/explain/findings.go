@@ -7,6 +7,7 @@ import (
 	"github.com/lagrig/lagrig/autoscaler/check"
 	"github.com/lagrig/lagrig/autoscaler/decide"
 	"github.com/lagrig/lagrig/autoscaler/manifest"
+	"github.com/lagrig/lagrig/internal/words"
 )
 
 // The rules that only offsets can show. Where check foresees a trouble that is now happening, its rule's name is used.
@@ -106,7 +107,7 @@ func (q *inquiry) winner() {
 
 func (q *inquiry) pendingPods() {
 	if pending := q.state.PendingPods; pending > 0 {
-		finding := q.report(check.Warning, RulePendingPods, "", "%s of %d cannot start, so asking for more replicas cannot help.", count(pending, "pending pod"), q.Replicas).
+		finding := q.report(check.Warning, RulePendingPods, "", "%s of %d cannot start, so asking for more replicas cannot help.", words.Count(pending, "pending pod"), q.Replicas).
 			Fixf("see why with kubectl describe pod: usually node capacity, a volume or an image")
 		if q.Actual != nil && q.Actual.PendingReason != "" {
 			finding.InForce = q.Actual.PendingReason

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lagrig/lagrig/autoscaler/check"
 	"github.com/lagrig/lagrig/autoscaler/decide"
+	"github.com/lagrig/lagrig/internal/words"
 )
 
 const maxPath = "spec.maxReplicaCount"
@@ -44,7 +45,7 @@ func consumed(r row) int64 {
 // between is how far apart the two readings are, in words.
 func (c kafkaCase) between() string {
 	if seconds := c.state.Earlier.SecondsAgo; seconds > 0 {
-		return "in " + period(seconds)
+		return "in " + words.Seconds(seconds)
 	}
 	return "between the two readings"
 }
@@ -59,7 +60,7 @@ func (c kafkaCase) stuck() []row {
 		offsets[i] = fmt.Sprint(r.Committed)
 	}
 	finding := c.report(check.Warning, RuleStuckPartition, "", "%s: stuck at %s %s, with %s waiting and no commit %s. More replicas cannot help.",
-		capital(name(stuck)), english.PluralWord(len(stuck), "offset", ""), some(offsets), count(sum(stuck, row.readable), "record"), c.between()).
+		words.Capital(name(stuck)), english.PluralWord(len(stuck), "offset", ""), some(offsets), words.Count(sum(stuck, row.readable), "record"), c.between()).
 		InForcef("that lag asks for replicas all the same; excludePersistentLag would leave it out, but would not get the records processed").
 		Fixf("look in the consumer's log for a record that keeps failing there")
 	if c.trigger.Kafka.ExcludePersistentLag {
@@ -101,15 +102,15 @@ func (c kafkaCase) capped(partitions int, told bool) {
 	switch rule := c.figures.rule; {
 	case rule == decide.RuleCapLeak && asked > partitions && c.settings.Max > partitions:
 		c.report(check.Warning, RuleCapLeak, maxPath, "This lag slips through KEDA's cap, which rounds down while the HPA rounds up, and asks for %d replicas on %s. "+
-			"The last pod is idle and costs a rebalance.", asked, count(partitions, "partition")).Fixf("set maxReplicaCount to %d", partitions)
+			"The last pod is idle and costs a rebalance.", asked, words.Count(partitions, "partition")).Fixf("set maxReplicaCount to %d", partitions)
 	case rule != decide.RulePartitionCap || told || *c.figures.Waiting <= int64(*c.figures.Metric):
 	case c.Rule == decide.RuleTolerance && c.Replicas < reach:
 		c.report(check.Warning, check.RuleStrandedReplicas, maxPath, "The partition cap and the HPA's 10%% tolerance together block the last %s: "+
-			"the capped metric is within tolerance at %d replicas, so even a huge lag adds none.", count(reach-c.Replicas, "pod"), c.Replicas).
+			"the capped metric is within tolerance at %d replicas, so even a huge lag adds none.", words.Count(reach-c.Replicas, "pod"), c.Replicas).
 			InForcef("%d of %d", c.Replicas, reach).Fixf("set allowIdleConsumers: \"true\" with maxReplicaCount %d", reach)
 	case c.settings.Max >= partitions:
 		finding := c.report(check.Note, RulePartitionCap, maxPath, "The lag is %s, but KEDA caps the metric at %s, which asks for one replica on each of %s. "+
-			"More replicas cannot help: a further pod would get no partition.", number(*c.figures.Waiting), number(*c.figures.Metric), count(partitions, "partition")).
+			"More replicas cannot help: a further pod would get no partition.", number(*c.figures.Waiting), number(*c.figures.Metric), words.Count(partitions, "partition")).
 			Fixf("add partitions, or make the consumer faster")
 		if c.settings.Max > partitions {
 			finding.Severity, finding.InForce = check.Warning, fmt.Sprintf("the maximum of %d is out of reach", c.settings.Max)
@@ -140,17 +141,17 @@ func (c kafkaCase) throughput() {
 	seconds := c.state.Earlier.SecondsAgo
 	if seconds == 0 {
 		c.report(check.Note, RuleThroughput, "", "The commits move, so nothing is stuck. Between the readings %s arrived and %s were consumed.",
-			count(sum(rows, arrived), "record"), number(done))
+			words.Count(sum(rows, arrived), "record"), number(done))
 		return
 	}
 	in, out := float64(sum(rows, arrived))/seconds, done/seconds
-	finding := c.report(check.Note, RuleThroughput, "", "Slow, not stuck: %s records/s arrive and %s/s are consumed", rounded(in), rounded(out))
+	finding := c.report(check.Note, RuleThroughput, "", "Slow, not stuck: %s records/s arrive and %s/s are consumed", words.Number(in), words.Number(out))
 	switch {
 	case in > out:
 		finding.Severity = check.Warning
-		finding.Problem += fmt.Sprintf(", so the lag grows by %s/s.", rounded(in-out))
+		finding.Problem += fmt.Sprintf(", so the lag grows by %s/s.", words.Number(in-out))
 	case in < out:
-		finding.Problem += fmt.Sprintf(", so the lag drains in about %s.", period(waiting/(out-in)))
+		finding.Problem += fmt.Sprintf(", so the lag drains in about %s.", words.Seconds(waiting/(out-in)))
 	default:
 		finding.Problem += ", so the lag holds."
 	}
@@ -161,17 +162,17 @@ func (c kafkaCase) throughput() {
 }
 
 func (c kafkaCase) atFullSpeed(finding *check.Finding, waiting, in, out, perPod float64) {
-	finding.InForcef("each pod does about %s/s, so lagThreshold is %s of one pod's work", rounded(perPod), period(c.trigger.Target/perPod))
+	finding.InForcef("each pod does about %s/s, so lagThreshold is %s of one pod's work", words.Number(perPod), words.Seconds(c.trigger.Target/perPod))
 	if in > 0 {
-		finding.InForce += fmt.Sprintf(", and the load needs at least %s", count(int(math.Ceil(in/perPod)), "pod"))
+		finding.InForce += fmt.Sprintf(", and the load needs at least %s", words.Count(int(math.Ceil(in/perPod)), "pod"))
 	}
 	if fewer := float64(c.Desired)*perPod - in; c.Desired < c.Replicas && out > in && waiting/(out-in) > c.settings.ScaleDownWindow().Seconds() {
 		then := "never"
 		if fewer > 0 {
-			then = "in about " + period(waiting/fewer)
+			then = "in about " + words.Seconds(waiting/fewer)
 		}
 		c.report(check.Warning, RuleSlowDrain, c.key("lagThreshold"), "Replicas follow the shrinking backlog, which slows its end: %d would drain it in about %s, "+
-			"and the %d now asked for %s. The count will fall further, and each departure rebalances the group.", c.Replicas, period(waiting/(out-in)), c.Desired, then).
+			"and the %d now asked for %s. The count will fall further, and each departure rebalances the group.", c.Replicas, words.Seconds(waiting/(out-in)), c.Desired, then).
 			Fixf("lower lagThreshold or slow the scale-in, and use cooperative assignment")
 	}
 }

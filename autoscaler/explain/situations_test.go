@@ -156,7 +156,7 @@ func TestSituations(t *testing.T) {
 		},
 		"9 straight to the maximum": {
 			object("minReplicaCount: 1, maxReplicaCount: 5, cooldownPeriod: 30", ""), 1, state{Partitions: alike(6, 0, 50, 833), Earlier: ago(6, alike(6, 0, 0, 833))},
-			60, 4, []string{"lag of 41 already asks for the maximum", "0.2 s of one pod's work", "cooldownPeriod does nothing", "scaleDown.stabilizationWindowSeconds", "4 within 15 s, 5 within 30 s"}, "",
+			60, 4, []string{"lag of 41 already asks for the maximum", "200 ms of one pod's work", "cooldownPeriod does nothing", "scaleDown.stabilizationWindowSeconds", "4 within 15 s, 5 within 30 s"}, "",
 		},
 		"10 hot partition": {
 			object("maxReplicaCount: 12", "lagThreshold: '100'"), 12, state{Partitions: hot, Earlier: ago(10, with(alike(12, 0, 0, 0), 0, 0, 7000))},
@@ -201,7 +201,7 @@ func TestSituations(t *testing.T) {
 		},
 		"15 end of a backlog": {
 			object("maxReplicaCount: 20", "lagThreshold: '5000'"), 20, state{Partitions: alike(20, 0, 1000, 5000), Earlier: ago(10, alike(20, 0, 950, 5000))},
-			80_000, 16, []string{"20 would drain it in about 800 s", "16 now asked for in about 1,000 s", "cooperative"}, "",
+			80_000, 16, []string{"20 would drain it in about 13m20s", "16 now asked for in about 16m40s", "cooperative"}, "",
 		},
 		"17 outage": {
 			object(fallback, ""), 2, state{Error: "not leader for partition"},

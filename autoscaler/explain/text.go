@@ -6,18 +6,17 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/lagrig/lagrig/autoscaler/decide"
 	"github.com/lagrig/lagrig/internal/screen"
+	"github.com/lagrig/lagrig/internal/words"
 )
 
 // WriteText writes the answer first, and then the chain that leads to it.
 func (e *Explanation) WriteText(w io.Writer) error {
 	s := screen.New(w)
-	verdict := "stays at " + count(e.Replicas, "replica")
+	verdict := "stays at " + words.Count(e.Replicas, "replica")
 	if e.Desired != e.Replicas {
-		verdict = fmt.Sprintf("goes from %d to %s", e.Replicas, count(e.Desired, "replica"))
+		verdict = fmt.Sprintf("goes from %d to %s", e.Replicas, words.Count(e.Desired, "replica"))
 	}
 	s.Line(screen.Bold.Sprintf("%s %s", e.Name, verdict), screen.Faint.Sprintf(" [%s]", e.Rule))
 	for _, t := range e.Triggers {
@@ -27,13 +26,15 @@ func (e *Explanation) WriteText(w io.Writer) error {
 		e.writeTrigger(s, *e.Composite)
 	}
 	heading(s, "Why")
-	width := len(slices.MaxFunc(e.Rules, func(a, b decide.Rule) int { return len(a) - len(b) }))
+	var reasons [][]screen.Span
 	for i, reason := range e.Reasons {
 		if len(e.Triggers) == 1 {
 			reason = strings.TrimPrefix(reason, e.Triggers[0].Name+": ")
 		}
-		s.Line(screen.Cyan.Sprintf("  %-*s  ", width, e.Rules[i]), screen.Span{Text: reason})
+		reasons = append(reasons, []screen.Span{screen.Cyan.Span(string(e.Rules[i])), screen.Plain.Span(reason)})
 	}
+	s.Table(reasons)
+
 	heading(s, "What follows")
 	e.writeOutlook(s)
 	if e.Actual != nil {
@@ -48,46 +49,42 @@ func (e *Explanation) WriteText(w io.Writer) error {
 
 func heading(s *screen.Screen, text string) {
 	s.Line()
-	s.Line(screen.Bold.Sprintf("%s", text))
+	s.Line(screen.Bold.Span(text))
 }
 
 func (e *Explanation) writeTrigger(s *screen.Screen, t Trigger) {
-	var figures [][]string
+	var figures [][]screen.Span
+	figure := func(label, value, note string) {
+		figures = append(figures, []screen.Span{screen.Plain.Span(label), screen.Bold.Span(value), screen.Faint.Span(note)})
+	}
 	if t.view == nil {
 		heading(s, t.Name)
 	} else {
 		heading(s, fmt.Sprintf("%s, group %s", t.Name, t.group))
 		writePartitions(s, t.view.rows)
 		s.Line()
-		figures = append(figures, []string{"Kafka's lag", number(*t.Lag), "end less committed, where there is a commit"})
+		figure("Kafka's lag", number(*t.Lag), "end less committed, where there is a commit")
 		if total := sum(t.view.rows, counted); total != *t.Lag || *t.Waiting != *t.Lag {
-			figures = append(figures, []string{"Really waiting", number(*t.Waiting), "records that a consumer of this group would get"},
-				[]string{"KEDA counts", number(total), ""})
+			figure("Really waiting", number(*t.Waiting), "records that a consumer of this group would get")
+			figure("KEDA counts", number(total), "")
 		}
 	}
 	switch {
 	case t.resource:
 	case t.Metric == nil:
-		figures = append(figures, []string{"KEDA's metric", "none", ""})
+		figure("KEDA's metric", "none", "")
 	case t.Active:
-		figures = append(figures, []string{"KEDA's metric", number(*t.Metric), "active"})
+		figure("KEDA's metric", number(*t.Metric), "active")
 	default:
-		figures = append(figures, []string{"KEDA's metric", number(*t.Metric), "inactive"})
+		figure("KEDA's metric", number(*t.Metric), "inactive")
 	}
 	if t.HPAPrints != "" {
-		figures = append(figures, []string{"The HPA prints", t.HPAPrints, e.legend(t.HPAPrints)})
+		figure("The HPA prints", t.HPAPrints, e.legend(t.HPAPrints))
 	}
 	if t.AsksFor != nil && e.Replicas > 0 {
-		figures = append(figures, []string{"It asks for", count(*t.AsksFor, "replica"), ""})
+		figure("It asks for", words.Count(*t.AsksFor, "replica"), "")
 	}
-	pad(figures, nil)
-	for _, cells := range figures {
-		if cells[2] == "" {
-			s.Line(screen.Plain.Sprintf("  %s  ", cells[0]), screen.Bold.Sprintf("%s", strings.TrimSpace(cells[1])))
-		} else {
-			s.Line(screen.Plain.Sprintf("  %s  ", cells[0]), screen.Bold.Sprintf("%s  ", cells[1]), screen.Faint.Sprintf("%s", cells[2]))
-		}
-	}
+	s.Table(figures)
 }
 
 func (e *Explanation) legend(printed string) string {
@@ -113,7 +110,7 @@ func writePartitions(s *screen.Screen, rows []row) {
 		slices.SortStableFunc(shown, func(a, b row) int { return cmp.Compare(b.counted, a.counted) })
 		shown = shown[:most]
 	}
-	table := [][]string{{"PARTITION", "START", "COMMITTED", "END", "LAG", "KEDA COUNTS", ""}}
+	table := [][]screen.Span{screen.Faint.Spans("PARTITION", "START", "COMMITTED", "END", "LAG", "KEDA COUNTS")}
 	for _, r := range shown {
 		start, committed, lag := blank, blank, blank
 		if r.startKnown {
@@ -122,20 +119,10 @@ func writePartitions(s *screen.Screen, rows []row) {
 		if r.committed() {
 			committed, lag = number(r.Committed), number(r.lag())
 		}
-		table = append(table, []string{fmt.Sprintf("%s/%d", r.Topic, r.ID), start, committed, number(r.End), lag, number(r.counted), r.remark()})
+		cells := screen.Plain.Spans(fmt.Sprintf("%s/%d", r.Topic, r.ID), start, committed, number(r.End), lag, number(r.counted))
+		table = append(table, append(cells, screen.Yellow.Span(r.remark())))
 	}
-	pad(table, []int{1, 2, 3, 4, 5})
-	for i, cells := range table {
-		line := screen.Plain.Sprintf("  %s", strings.Join(cells[:6], "  "))
-		if i == 0 {
-			line.Style = screen.Faint
-		}
-		if cells[6] == "" {
-			s.Line(line, screen.Span{}) // The last span is the one that wraps.
-		} else {
-			s.Line(line, screen.Yellow.Sprintf("  %s", cells[6]))
-		}
-	}
+	s.Table(table, 1, 2, 3, 4, 5)
 	if rest := len(rows) - len(shown); rest > 0 {
 		s.Line(screen.Faint.Sprintf("  and %s more, which count %s in all", number(rest), number(sum(rows, counted)-sum(shown, counted))))
 	}
@@ -157,31 +144,12 @@ func (r row) remark() string {
 	return ""
 }
 
-// pad makes the cells of each column but the last equally wide, with the given columns set right.
-func pad(table [][]string, right []int) {
-	for column := 0; len(table) > 0 && column < len(table[0])-1; column++ {
-		width := 0
-		for _, cells := range table {
-			width = max(width, utf8.RuneCountInString(cells[column]))
-		}
-		if !slices.Contains(right, column) {
-			width = -width
-		}
-		for _, cells := range table {
-			cells[column] = fmt.Sprintf("%*s", width, cells[column])
-		}
-	}
-}
-
 func (e *Explanation) writeOutlook(s *screen.Screen) {
-	table := [][]string{{"If nothing changes", e.course(e.Outlook)}}
+	table := [][]screen.Span{screen.Plain.Spans("If nothing changes", e.course(e.Outlook))}
 	if e.Outage != nil {
-		table = append(table, []string{"If reads fail", e.course(e.Outage)})
+		table = append(table, screen.Plain.Spans("If reads fail", e.course(e.Outage)))
 	}
-	pad(table, nil)
-	for _, cells := range table {
-		s.Line(screen.Plain.Sprintf("  %s  ", cells[0]), screen.Span{Text: cells[1]})
-	}
+	s.Table(table)
 }
 
 func (e *Explanation) course(changes []Change) string {
@@ -197,36 +165,36 @@ func (e *Explanation) course(changes []Change) string {
 		case change.Seconds == 0:
 			steps = append(steps, fmt.Sprintf("%d at the next poll", change.Replicas))
 		default:
-			steps = append(steps, fmt.Sprintf("%d within %s", change.Replicas, period(change.Seconds)))
+			steps = append(steps, fmt.Sprintf("%d within %s", change.Replicas, words.Seconds(change.Seconds)))
 		}
 	}
 	return strings.Join(steps, ", ")
 }
 
 func (e *Explanation) writeActual(s *screen.Screen) {
+	table, differs := [][]screen.Span{screen.Faint.Spans("", "PREDICTED", "ACTUAL")}, false
+	compare := func(label, predicted, actual string) {
+		style := screen.Green
+		if predicted != actual {
+			style, differs = screen.Yellow, true
+		}
+		table = append(table, append(screen.Plain.Spans(label, predicted), style.Span(actual)))
+	}
 	yes := map[bool]string{true: "yes", false: "no"}
-	table := [][]string{{"", "PREDICTED", "ACTUAL"}, {"Active", yes[e.Active], yes[e.Actual.Active]}}
+	compare("Active", yes[e.Active], yes[e.Actual.Active])
 	for i, t := range e.Triggers {
 		if printed, found := e.Actual.HPAPrints[i]; found {
-			table = append(table, []string{t.Name, t.HPAPrints, printed})
+			compare(t.Name, t.HPAPrints, printed)
 		}
 	}
 	if printed, found := e.Actual.HPAPrints[Composite]; found && e.Composite != nil {
-		table = append(table, []string{e.Composite.Name, e.Composite.HPAPrints, printed})
+		compare(e.Composite.Name, e.Composite.HPAPrints, printed)
 	}
-	table = append(table, []string{"Desired replicas", number(e.Desired), number(e.Actual.Desired)})
-	pad(table, nil)
-	heading(s, fmt.Sprintf("In the cluster, with %d of %s ready", e.Actual.Ready, count(e.Actual.Replicas, "replica")))
-	s.Line(screen.Faint.Sprintf("  %s", strings.Join(table[0], "  ")))
-	differs := false
-	for _, cells := range table[1:] {
-		style := screen.Green
-		if strings.TrimSpace(cells[1]) != cells[2] {
-			style, differs = screen.Yellow, true
-		}
-		s.Line(screen.Plain.Sprintf("  %s  %s  ", cells[0], cells[1]), style.Sprintf("%s", cells[2]))
-	}
+	compare("Desired replicas", number(e.Desired), number(e.Actual.Desired))
+
+	heading(s, fmt.Sprintf("In the cluster, with %d of %s ready", e.Actual.Ready, words.Count(e.Actual.Replicas, "replica")))
+	s.Table(table)
 	if differs {
-		s.Line(screen.Span{Text: "  "}, screen.Faint.Sprintf("The cluster's figures date from its last poll and sync, and its HPA has a history, which the prediction lacks."))
+		s.Indented(2, screen.Faint.Span("The cluster's figures date from its last poll and sync, and its HPA has a history, which the prediction lacks."))
 	}
 }

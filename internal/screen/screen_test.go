@@ -11,8 +11,8 @@ func TestLine(t *testing.T) {
 		colour bool
 		want   string
 	}{
-		{0, false, "fix: one two three four five six seven \ufffd[2J\n"},
-		{36, true, "\x1b[32mfix: \x1b[0mone two three four five six\n     seven \ufffd[2J\n"},
+		{0, false, "fix: one two three four five six seven  [2J\n"},
+		{36, true, "\x1b[32mfix: \x1b[0mone two three four five six\n     seven  [2J\n"},
 	} {
 		var out strings.Builder
 		s := New(&out)
@@ -21,5 +21,18 @@ func TestLine(t *testing.T) {
 		if err := s.Flush(); err != nil || out.String() != c.want {
 			t.Errorf("got %q, %v; want %q", out.String(), err, c.want)
 		}
+	}
+}
+
+func TestTable(t *testing.T) {
+	var out strings.Builder
+	s := New(&out)
+	s.Table([][]Span{Plain.Spans("name", "lag", "note"), Plain.Spans("é", "7", ""), Plain.Spans("", "1,200", "hot")}, 1)
+	const want = `  name    lag  note
+  é         7
+        1,200  hot
+`
+	if err := s.Flush(); err != nil || out.String() != want {
+		t.Errorf("got %v and\n%s", err, &out)
 	}
 }

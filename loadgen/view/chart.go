@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/loadgen/profile"
 	"github.com/lagrig/lagrig/loadgen/timetable"
 )
@@ -58,7 +59,7 @@ func (p Plan) Draw(width int) string {
 	if p.PeakRate == nil {
 		return strings.Join(append(totals, "as fast as the broker takes them\n"), ", ")
 	}
-	top := rate(*p.PeakRate) + "/s"
+	top := words.Number(*p.PeakRate) + "/s"
 	columns := peaks(p.table, max(10, min(width, maxChartWidth)-len(top)-3))
 	var chart strings.Builder
 	for i, bar := range bars(columns, chartHeight) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lagrig/lagrig/internal/screen"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/loadgen"
 	"github.com/lagrig/lagrig/loadgen/grouplag"
 	"github.com/lagrig/lagrig/loadgen/profile"
@@ -56,7 +57,7 @@ func (l *Live) Show(f loadgen.Figures, group *grouplag.Status) {
 		lines = append(lines, row("", bar))
 	}
 	lines = append(lines,
-		row("rate", fmt.Sprintf("%s/s acknowledged, %s/s scheduled", rate(acknowledged), rate(max(0, offered)))),
+		row("rate", fmt.Sprintf("%s/s acknowledged, %s/s scheduled", words.Number(acknowledged), words.Number(max(0, offered)))),
 		row("records", counts(f)),
 		row("latency", percentiles(f.Latency)),
 		row("behind", seconds(f.BehindSeconds)+" now, "+worstBehind(f)))

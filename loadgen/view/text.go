@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/lagrig/lagrig/internal/screen"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/loadgen"
 	"github.com/lagrig/lagrig/loadgen/grouplag"
 	"github.com/lagrig/lagrig/loadgen/latency"
@@ -44,7 +44,7 @@ func Summary(s loadgen.Summary, group *grouplag.Status) string {
 	}
 	if s.Seconds > 0 {
 		lines = append(lines, row("rate", fmt.Sprintf("%s/s and %s/s on average, with %s of CPU",
-			rate(float64(s.Acknowledged)/s.Seconds), humanize.Bytes(uint64(float64(s.Bytes)/s.Seconds)), seconds(s.CPUSeconds))))
+			words.Number(float64(s.Acknowledged)/s.Seconds), humanize.Bytes(uint64(float64(s.Bytes)/s.Seconds)), seconds(s.CPUSeconds))))
 	}
 	lines = append(lines, row("latency", percentiles(s.Latency)), row("behind", worstBehind(s.Figures)))
 	if group != nil {
@@ -83,24 +83,16 @@ func lag(g *grouplag.Status) string {
 	if g.Lag != nil {
 		now = humanize.Comma(*g.Lag)
 	}
-	text := fmt.Sprintf("%s: lag %s, peak %s, %s", g.Name, now, humanize.Comma(g.PeakLag), english.Plural(g.Members, "member", ""))
+	text := fmt.Sprintf("%s: lag %s, peak %s, %s", g.Name, now, humanize.Comma(g.PeakLag), words.Count(g.Members, "member"))
 	if g.DrainSeconds != nil {
 		text += ", drained in " + seconds(*g.DrainSeconds)
 	}
 	return text
 }
 
-// rate writes three significant digits, or every whole digit if there are more.
-func rate(perSecond float64) string {
-	if perSecond >= 100 {
-		return humanize.Comma(int64(math.Round(perSecond)))
-	}
-	return strconv.FormatFloat(perSecond, 'g', 3, 64)
-}
-
 func millis(ms float64) string { return seconds(ms / 1000) }
 
-// seconds writes a time to about three digits: 6.21ms, 1.5s, 2m10s, 3h.
+// seconds writes a time as the flags take it, with no space, to about three digits: 6.21ms, 1.5s, 2m10s, 3h.
 func seconds(s float64) string {
 	if s < 60 {
 		s, _ = strconv.ParseFloat(strconv.FormatFloat(s, 'g', 3, 64), 64)

@@ -15,6 +15,15 @@ type Row struct {
 	Cells []Cell
 }
 
+// Texts returns the label and then each cell.
+func (r Row) Texts() []string {
+	texts := []string{r.Label}
+	for _, cell := range r.Cells {
+		texts = append(texts, cell.String())
+	}
+	return texts
+}
+
 // Cell is one figure of one group.
 type Cell struct {
 	Median string

@@ -20,7 +20,7 @@ func ConsumerBlock(c record.Calibration) string {
 	}
 	unit, capacity := time.Microsecond, ""
 	if work := c.WorkTimeSeconds; work != nil {
-		for unit.Seconds()*1000 < *work { // Three digits are all that it is known to.
+		for unit < time.Second && unit.Seconds()*1000 < *work { // Three digits are all that it is known to.
 			unit *= 10
 		}
 		capacity = " # " + Number(float64(c.Threads) / *work) + " records/s a replica"

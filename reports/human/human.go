@@ -1,52 +1,21 @@
-// Package human writes figures the way every message and view shows them.
+// Package human puts a run's figures into words, for every message and view.
 package human
 
 import (
-	"fmt"
 	"math"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
-// Seconds writes a time or a length of time: "12 ms", "4.25 s", "45.3 s", "310 s", "12m30s", "3h20m".
-func Seconds(seconds float64) string {
-	whole := int(math.Round(seconds))
-	switch {
-	case seconds > 0 && seconds < 0.9995:
-		return Number(seconds*1000) + " ms"
-	case whole < 600:
-		return Number(seconds) + " s"
-	}
-	var text strings.Builder
-	for i, part := range []int{whole / 3600, whole / 60 % 60, whole % 60} {
-		if part > 0 || i == 1 && whole > 3600 && whole%60 > 0 {
-			fmt.Fprintf(&text, "%d%c", part, "hms"[i])
-		}
-	}
-	return text.String()
-}
+// Seconds writes a time or a length of time: "12 ms", "45.3 s", "12m30s".
+func Seconds(seconds float64) string { return words.Seconds(seconds) }
 
-// Number writes three significant digits, or every whole digit if there are more: "0.25", "45.3", "12,345".
-func Number[N int | int64 | float64](n N) string {
-	value, scale := float64(n), 1.0
-	for scale < 1000 && math.Abs(value*scale) < 100 {
-		scale *= 10
-	}
-	return humanize.Commaf(math.Round(value*scale)/scale + 0) // Adding zero turns -0 into 0.
-}
+// Number writes three significant digits, or every whole digit if there are more.
+func Number[N int | int64 | float64](n N) string { return words.Number(n) }
 
 // Count writes a number of things: "1 replica", "1,200 records".
-func Count[N int | int64 | float64](n N, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return Number(n) + " " + thing
-}
+func Count[N int | int64 | float64](n N, thing string) string { return words.Count(n, thing) }
 
 // Percent writes a fraction as a percentage.
 func Percent(fraction float64) string { return Number(math.Round(fraction*1000)/10) + "%" }
@@ -69,23 +38,10 @@ func Value(unit record.Unit, value *float64) string {
 func Between(from, to float64) string { return "from " + Seconds(from) + " to " + Seconds(to) }
 
 // Capital starts text with a capital letter, unless it starts with a percentile such as p99.
-func Capital(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	if second, _ := utf8.DecodeRuneInString(text[size:]); size == 0 || unicode.IsDigit(second) {
-		return text
-	}
-	return string(unicode.ToUpper(first)) + text[size:]
-}
+func Capital(text string) string { return words.Capital(text) }
 
-// Line makes a user's text safe to print on one line of a terminal: control characters become spaces.
-func Line(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.In(r, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
-			return ' '
-		}
-		return r
-	}, text)
-}
+// Line makes a user's text safe to print on one line.
+func Line(text string) string { return words.Line(text) }
 
 // Stage says what ends a stage of a scale-up.
 func Stage(until string) string {

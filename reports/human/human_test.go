@@ -1,21 +1,32 @@
 package human
 
 import (
-	"math"
+	"strings"
 	"testing"
+
+	"github.com/lagrig/lagrig/reports/record"
 )
 
-func TestWords(t *testing.T) {
-	for _, tc := range [][2]string{
-		{Seconds(0), "0 s"}, {Seconds(0.0123), "12.3 ms"}, {Seconds(0.9999), "1 s"}, {Seconds(45.26), "45.3 s"},
-		{Seconds(750), "12m30s"}, {Seconds(86400), "24h"}, {Seconds(3605), "1h0m5s"},
-		{Number(1234567), "1,234,567"}, {Number(0.256), "0.256"}, {Number(math.Copysign(0, -1)), "0"}, {Number(-2.5), "-2.5"},
-		{Count(1, "replica"), "1 replica"}, {Count(0, "replica"), "0 replicas"}, {Percent(0.1234), "12.3%"},
-		{Capital("p99 wait"), "p99 wait"}, {Capital("état"), "État"}, {Capital(""), ""},
-		{Line("a\x1b[2J\r\nb\u202e"), "a [2J  b "},
-	} {
-		if tc[0] != tc[1] {
-			t.Errorf("got %q, want %q", tc[0], tc[1])
-		}
+func TestPercent(t *testing.T) {
+	if got := Percent(0.1234); got != "12.3%" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestConsumerBlock(t *testing.T) {
+	const want = `consumer:
+  workTime: 12.3ms # 162 records/s a replica
+  threads: 2
+  # startup was not measured: no replica started
+  commitInterval: 5s
+  rebalance: eager
+`
+	c := record.Calibration{WorkTimeSeconds: new(0.012345), Threads: 2, CommitIntervalSeconds: new(5.01), Rebalance: "eager"}
+	if got := ConsumerBlock(c); got != want {
+		t.Errorf("got\n%s", got)
+	}
+	c.WorkTimeSeconds = new(1e300) // A stored record may claim anything.
+	if got := ConsumerBlock(c); !strings.Contains(got, "threads: 2") {
+		t.Errorf("got\n%s", got)
 	}
 }

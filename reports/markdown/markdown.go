@@ -127,11 +127,7 @@ func (d *document) groups(c *comparison.Comparison) {
 	}
 	rows := [][]string{verdicts}
 	for _, row := range c.Rows() {
-		cells := []string{row.Label}
-		for _, cell := range row.Cells {
-			cells = append(cells, cell.String())
-		}
-		rows = append(rows, cells)
+		rows = append(rows, row.Texts())
 	}
 	d.table(header, rows)
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lagrig/lagrig/internal/screen"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -28,7 +29,7 @@ type Progress struct {
 // NewProgress starts to follow the run with that name, which is to last this many seconds.
 func NewProgress(out io.Writer, name string, seconds float64) *Progress {
 	return &Progress{
-		out: out, name: human.Line(name), seconds: seconds, now: time.Now, shownAt: time.Now(), live: screenOf(out).width > 0,
+		out: out, name: human.Line(name), seconds: seconds, now: time.Now, shownAt: time.Now(), live: columns(out) > 0,
 	}
 }
 
@@ -60,8 +61,14 @@ func (p *Progress) Sample(sample record.Sample) {
 	}
 	// A line that wrapped could not be drawn over, and the window may have been resized.
 	line := []rune(fmt.Sprintf("%s %s %s  %s", p.name, bar(sample.T/p.seconds, 12, "━", "─"), clock, state))
-	fmt.Fprint(p.out, clearLine+string(line[:min(len(line), max(screenOf(p.out).width-1, 0))]))
+	fmt.Fprint(p.out, clearLine+string(line[:min(len(line), max(columns(p.out)-1, 0))]))
 	p.drawn = true
+}
+
+// columns is zero unless w is a terminal.
+func columns(w io.Writer) int {
+	width, _ := screen.Terminal(w)
+	return width
 }
 
 const clearLine = "\r\x1b[K"

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"strings"
 
+	"github.com/lagrig/lagrig/internal/screen"
 	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
@@ -14,42 +16,41 @@ import (
 // Trajectory returns the course of a run as a table of some twenty samples. The peaks are among them, and so are the
 // moments at which an expectation was missed, which are marked.
 func Trajectory(run *record.Run) string {
-	var s screen
-	s.trajectory(run)
-	return s.String()
+	var text strings.Builder
+	s := screen.New(&text)
+	writeTrajectory(s, run)
+	_ = s.Flush() // A Builder takes everything.
+	return text.String()
 }
 
-func (s *screen) trajectory(run *record.Run) {
+func writeTrajectory(s *screen.Screen, run *record.Run) {
 	if len(run.Timeline) == 0 {
 		return
 	}
 	_, peak := figures.LagRange(run.Timeline)
 	shown, missed := landmarks(run, peak.T)
-	rows := [][]string{{"time", "offered/s", "needed", "desired", "ready", "assigned", "lag"}}
+	rows := [][]screen.Span{screen.Faint.Spans("time", "offered/s", "needed", "desired", "ready", "assigned", "lag")}
 	for _, i := range shown {
 		sample := run.Timeline[i]
-		needed, mark := "-", " "
+		needed, style, mark := "-", screen.Plain, ""
 		if sample.Needed != nil {
 			needed = fmt.Sprint(*sample.Needed)
 		}
 		if slices.Contains(missed, i) {
-			mark = human.Mark(false)
+			style, mark = screen.Red, human.Mark(false)
 		}
-		rows = append(rows, []string{
-			human.Seconds(math.Round(sample.T)), human.Number(sample.Offered), needed, fmt.Sprint(sample.Desired),
-			fmt.Sprint(sample.Ready), fmt.Sprint(sample.Assigned), human.Number(sample.Lag),
-			bar(float64(sample.Lag)/float64(max(peak.Lag, 1)), 12, "█", " "), mark,
-		})
+		cells := style.Spans(human.Seconds(math.Round(sample.T)), human.Number(sample.Offered), needed,
+			fmt.Sprint(sample.Desired), fmt.Sprint(sample.Ready), fmt.Sprint(sample.Assigned), human.Number(sample.Lag))
+		lagBar := bar(float64(sample.Lag)/float64(max(peak.Lag, 1)), 12, "█", "")
+		rows = append(rows, append(cells, screen.Faint.Span(lagBar), style.Span(mark)))
 	}
-	s.table(rows, 0, func(row, column int) string {
-		switch {
-		case row == 0 || column == 7:
-			return dim
-		case slices.Contains(missed, shown[row-1]):
-			return red
-		}
-		return plain
-	})
+	s.Table(rows, 0, 1, 2, 3, 4, 5, 6)
+}
+
+// bar draws a share of width cells.
+func bar(share float64, width int, full, empty string) string {
+	filled := min(max(int(share*float64(width)+0.5), 0), width)
+	return strings.Repeat(full, filled) + strings.Repeat(empty, width-filled)
 }
 
 // landmarks returns the indexes of the samples to show, and of those that stand for a missed expectation.
