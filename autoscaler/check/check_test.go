@@ -79,6 +79,17 @@ func TestNoSecretIsPrinted(t *testing.T) {
 	}
 }
 
+func TestWhatIsInForceShowsNoCredential(t *testing.T) {
+	text := story{metadata: "bootstrapServersFromEnv: BROKERS", replace: want("kafka.data", "me:hunter2@kafka.data")}.yaml()
+	var out strings.Builder
+	if err := run(text, check.Options{}).WriteText(&out, check.Note); err != nil {
+		t.Fatal(err)
+	}
+	if got := out.String(); strings.Contains(got, "hunter2") || !strings.Contains(got, "in force  the bootstrapServers from <stdin>:") {
+		t.Error(got)
+	}
+}
+
 func TestConvertedManifestIsSound(t *testing.T) {
 	legacy := story{
 		trigger: useLogin, spec: "maxReplicaCount: 6 # one for each partition",

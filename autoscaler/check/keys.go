@@ -23,7 +23,7 @@ func (t trigger) inForce(name string) string {
 	switch value := t.setting(name); {
 	case !value.Known:
 		return fmt.Sprintf("whatever %s is given outside these files, if any", name)
-	case value.Object != nil && (value.Secret || name == "username"):
+	case value.Object != nil && (value.Secret || name == "username" || isCredential(name, value.Text)):
 		return fmt.Sprintf("the %s from %s", name, value.Place())
 	case value.Object != nil:
 		return fmt.Sprintf("%s %s, from %s", name, value, value.Place())

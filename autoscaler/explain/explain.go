@@ -102,7 +102,7 @@ func (q *inquiry) observe() error {
 	for i := range q.settings.Triggers {
 		if trigger := &q.settings.Triggers[i]; trigger.Kafka != nil {
 			var err error
-			if q.views[i], err = newView(q.state, trigger, q.shown(i, "topic", some(trigger.Kafka.Topics))); err != nil {
+			if q.views[i], err = newView(q.state, trigger, q.scaled.Setting(i, "topic").Secret); err != nil {
 				return err
 			}
 		}
@@ -118,14 +118,6 @@ func (q *inquiry) observe() error {
 	}
 	q.seen = decide.Observation{Time: cmp.Or(q.state.Time, time.Now()), Replicas: replicas, Triggers: q.readings(false, failure)}
 	return nil
-}
-
-// shown returns text, which holds one of trigger i's settings, unless that comes from a Secret.
-func (q *inquiry) shown(i int, key, text string) string {
-	if q.scaled.Setting(i, key).Secret {
-		return hidden
-	}
-	return text
 }
 
 // countReplicas takes the count from the state or, failing that, from the hosts of the group's members.
@@ -233,7 +225,7 @@ func (q *inquiry) addOffsets(i int) {
 		return
 	}
 	k := q.settings.Triggers[i].Kafka
-	t.view, t.group = v, q.shown(i, "consumerGroup", k.Group)
+	t.view, t.group = v, shown(k.Group, q.scaled.Setting(i, "consumerGroup").Secret)
 	t.Lag = new(sum(v.rows, row.lag))
 	t.Waiting = new(sum(v.rows, func(r row) int64 {
 		if !r.committed() && !k.Earliest {

@@ -75,7 +75,7 @@ func (q *inquiry) diagnose() {
 func (c kafkaCase) unreadable() {
 	cause := "The offsets cannot be read: " + c.state.Error + "."
 	if c.state.Error == "" {
-		cause = fmt.Sprintf("The topic %s does not exist.", c.topics)
+		cause = fmt.Sprintf("The topic %s does not exist.", shown(some(c.trigger.Kafka.Topics), c.secret))
 	}
 	finding := c.report(check.Error, RuleReadFailed, c.path, "%s That is not lag 0: there is no metric.", cause).
 		InForcef("the count is frozen, since there is no fallback")

@@ -2,13 +2,17 @@ package explain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 
+	"github.com/lagrig/lagrig/autoscaler/decide"
 	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/autoscaler/observe"
 	"github.com/lagrig/lagrig/internal/exit"
@@ -36,7 +40,30 @@ func (l Live) Read(ctx context.Context, scaled *manifest.Scaled, state *State) e
 	if err != nil {
 		return err
 	}
-	queries := observe.Queries(settings)
+	return withoutSecretNames(l.read(ctx, observe.Queries(settings), state), scaled, settings)
+}
+
+// withoutSecretNames hides the groups and topics that come from a Secret, which a failed read quotes.
+func withoutSecretNames(err error, scaled *manifest.Scaled, settings *decide.Settings) error {
+	if err == nil {
+		return nil
+	}
+	message := err.Error()
+	for i, trigger := range settings.Triggers {
+		if trigger.Kafka == nil {
+			continue
+		}
+		for key, names := range map[string][]string{"consumerGroup": {trigger.Kafka.Group}, "topic": trigger.Kafka.Topics} {
+			for _, name := range names {
+				quoted := strconv.Quote(name)
+				message = strings.ReplaceAll(message, quoted, shown(quoted, scaled.Setting(i, key).Secret))
+			}
+		}
+	}
+	return exit.CodeOf(err).Wrap(errors.New(message))
+}
+
+func (l Live) read(ctx context.Context, queries []offsets.Query, state *State) error {
 	for i := range queries {
 		if queries[i].Starts, queries[i].Members = true, true; queries[i].Scope == offsets.Named {
 			queries[i].Scope = offsets.NamedIfPresent // A missing topic is something to explain.

@@ -3,13 +3,16 @@ package explain_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/lagrig/lagrig/autoscaler/explain"
 	"github.com/lagrig/lagrig/internal/broker"
@@ -91,17 +94,51 @@ func TestATriggerThatCannotBeReadIsRefusedByName(t *testing.T) {
 	}
 }
 
-func TestNamesFromASecretAreNotPrinted(t *testing.T) {
-	text := strings.NewReplacer("topic: orders", "topicFromEnv: A", "consumerGroup: billing", "consumerGroupFromEnv: A").Replace(object("", "")) + `
+// secretNames takes both its topic and its group, orders, from a Secret.
+var secretNames = strings.NewReplacer("topic: orders", "topicFromEnv: A", "consumerGroup: billing", "consumerGroupFromEnv: A", "name: orders", "name: app").Replace(object("", "")) + `
 ---
 {apiVersion: apps/v1, kind: Deployment, metadata: {name: worker}, spec: {template: {spec: {containers: [{envFrom: [{secretRef: {name: s}}]}]}}}}
 ---
-{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {A: hunter2}}`
-	_, out := explained(t, text, &explain.State{Replicas: new(1), MissingTopics: []string{"hunter2"}})
-	set, scaled := load(t, text)
-	_, err := explain.Explain(set, scaled, &explain.State{Replicas: new(1), Partitions: alike(1, 0, 0, 0)}, nil)
-	if said := out + err.Error(); strings.Contains(said, "hunter2") || !strings.Contains(said, "(from a Secret) does not exist") {
-		t.Error(said)
+{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {A: orders}}`
+
+func TestNamesFromASecretAreNotPrinted(t *testing.T) {
+	set, scaled := load(t, secretNames)
+	for want, state := range map[string]explain.State{
+		"(from a Secret) does not exist":              {MissingTopics: []string{"orders"}},
+		"(from a Secret)/1":                           {Partitions: alike(2, 0, 5, 9)},
+		"no commit on partition 0 of (from a Secret)": {Partitions: alike(1, 0, none, 9)},
+		"no partitions of the trigger's topic":        {Partitions: []explain.Partition{{Topic: "orders2"}}},
+	} {
+		state.Replicas = new(1)
+		var out strings.Builder
+		if e, err := explain.Explain(set, scaled, &state, nil); err != nil {
+			out.WriteString(err.Error())
+		} else if err := errors.Join(e.WriteText(&out), json.NewEncoder(&out).Encode(e)); err != nil {
+			t.Fatal(err)
+		}
+		if said := out.String(); strings.Contains(said, "orders") || !strings.Contains(said, want) {
+			t.Errorf("want %q and no name, got:\n%s", want, said)
+		}
+	}
+}
+
+func TestAFailedReadDoesNotQuoteASecret(t *testing.T) {
+	b, err := broker.Start(broker.Config{Topics: []broker.Topic{{Name: "orders", Partitions: 1}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer b.Close()
+	b.Cluster().ControlKey(kmsg.DescribeGroups.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		b.Cluster().KeepControl()
+		response := request.ResponseKind().(*kmsg.DescribeGroupsResponse)
+		response.Groups = []kmsg.DescribeGroupsResponseGroup{{Group: "orders", ErrorCode: kerr.GroupAuthorizationFailed.Code}}
+		return response, nil, true
+	})
+	_, scaled := load(t, secretNames)
+	live := explain.Live{Connection: kafkaconn.Settings{Brokers: []string{b.Addr()}}, Progress: io.Discard}
+	err = live.Read(t.Context(), scaled, &explain.State{})
+	if exit.CodeOf(err) != exit.Environment || strings.Contains(err.Error(), "orders") || !strings.Contains(err.Error(), "group (from a Secret)") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -119,7 +119,7 @@ func writePartitions(s *screen.Screen, rows []row) {
 		if r.committed() {
 			committed, lag = number(r.Committed), number(r.lag())
 		}
-		cells := screen.Plain.Spans(fmt.Sprintf("%s/%d", r.Topic, r.ID), start, committed, number(r.End), lag, number(r.counted))
+		cells := screen.Plain.Spans(fmt.Sprintf("%s/%d", r.shownTopic, r.ID), start, committed, number(r.End), lag, number(r.counted))
 		table = append(table, append(cells, screen.Yellow.Span(r.remark())))
 	}
 	s.Table(table, 1, 2, 3, 4, 5)

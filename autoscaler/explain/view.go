@@ -16,6 +16,8 @@ import (
 // row is a partition as one trigger sees it.
 type row struct {
 	decide.Partition
+	// shownTopic is what messages call its topic.
+	shownTopic string
 	startKnown bool
 	// before is the earlier reading, or nil.
 	before *decide.Partition
@@ -45,8 +47,8 @@ func (r row) unmoved() bool {
 
 // view is the part of a state that one Kafka trigger reads.
 type view struct {
-	// topics names the trigger's topics in messages.
-	topics string
+	// secret says that the names of its topics come from a Secret.
+	secret bool
 	rows   []row
 	// members is nil if they are not known.
 	members []Member
@@ -56,8 +58,8 @@ type view struct {
 	borrowed bool
 }
 
-func newView(state *State, trigger *decide.Trigger, topicNames string) (*view, error) {
-	k, v := trigger.Kafka, &view{topics: topicNames, others: slices.Clone(state.OtherGroups)}
+func newView(state *State, trigger *decide.Trigger, secret bool) (*view, error) {
+	k, v := trigger.Kafka, &view{secret: secret, others: slices.Clone(state.OtherGroups)}
 	topics, err := v.topicsOf(state, trigger)
 	if err != nil {
 		return nil, err
@@ -67,7 +69,7 @@ func newView(state *State, trigger *decide.Trigger, topicNames string) (*view, e
 		before = asSeenBy(k.Group, state.Earlier.Partitions, topics)
 	}
 	for key, p := range asSeenBy(k.Group, state.Partitions, topics) {
-		r := row{Partition: p.plain(k.Group), startKnown: p.Start != nil, limited: !k.Counts(p.ID)}
+		r := row{Partition: p.plain(k.Group), shownTopic: shown(p.Topic, secret), startKnown: p.Start != nil, limited: !k.Counts(p.ID)}
 		if earlier, found := before[key]; found {
 			r.before = new(earlier.plain(k.Group))
 		}
@@ -105,8 +107,11 @@ func (v *view) topicsOf(state *State, trigger *decide.Trigger) (map[string]bool,
 		// A name with a comma cannot exist, which is then the explanation.
 		if !all[topic] && state.Error == "" && !slices.Contains(state.MissingTopics, topic) && !strings.Contains(topic, ",") {
 			present := slices.Sorted(maps.Keys(all))
+			if v.secret { // A near match would give the name away.
+				return nil, exit.BadInput.Errorf("the state has no partitions of the trigger's topic %s", hidden)
+			}
 			return nil, exit.BadInput.Errorf("the trigger reads %s, but the state has partitions only of %s%s",
-				v.topics, some(present), suggest.Hint(topic, present))
+				some(trigger.Kafka.Topics), some(present), suggest.Hint(topic, present))
 		}
 	}
 	return named, nil
@@ -193,7 +198,7 @@ func name(rows []row) string {
 	ids := make([]string, len(rows))
 	for i, r := range rows[:min(len(rows), longestList)] {
 		if ids[i] = fmt.Sprint(r.ID); !oneTopic {
-			ids[i] = r.Topic + "/" + ids[i]
+			ids[i] = r.shownTopic + "/" + ids[i]
 		}
 	}
 	text := "partitions " + some(ids)
@@ -201,7 +206,7 @@ func name(rows []row) string {
 		text = "partition " + ids[0]
 	}
 	if oneTopic {
-		text += " of " + rows[0].Topic
+		text += " of " + rows[0].shownTopic
 	}
 	return text
 }

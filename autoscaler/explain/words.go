@@ -14,6 +14,13 @@ const longestList = 24
 // hidden stands for a name that comes from a Secret.
 const hidden = "(from a Secret)"
 
+func shown(name string, secret bool) string {
+	if secret {
+		return hidden
+	}
+	return name
+}
+
 // some joins names into a phrase, and counts those that are too many to read.
 func some(names []string) string {
 	if len(names) > longestList {
