@@ -3,13 +3,13 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/suggest"
+	"github.com/lagrig/lagrig/internal/topicname"
 	"github.com/lagrig/lagrig/internal/yamldoc"
 )
 
@@ -157,11 +157,6 @@ func (t trigger) rename(name string, key api.Key, value string) string {
 	return "rename it to " + key.Name
 }
 
-var legalTopic = regexp.MustCompile(`^[\w.-]+$`)
-
-// LegalTopic reports whether Kafka allows a topic of that name.
-func LegalTopic(name string) bool { return len(name) < 250 && legalTopic.MatchString(name) }
-
 // topics lists the topics that a Kafka trigger names, if the files tell.
 func (t trigger) topics() []string {
 	value := t.setting("topic")
@@ -181,7 +176,7 @@ func (t trigger) topicName() {
 			t.at(value, Error, RuleInvalidValue, "A comma does not make a list: the kafka trigger takes %s for the name of one topic.", value).
 				InForcef("no metric: every read fails, as there is no such topic").
 				Fixf("write a trigger per topic (the largest wins), or sum them with type apache-kafka or by leaving topic out")
-		} else if !LegalTopic(topic) {
+		} else if !topicname.Legal(topic) {
 			t.at(value, Error, RuleInvalidValue, "The topic, %s, is not a name that Kafka allows, and KEDA takes no patterns.", value).
 				InForcef("no lag is ever read").Fixf("name one topic, or leave topic out to count all that the group has committed on")
 		}

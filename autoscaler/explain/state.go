@@ -7,8 +7,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/lagrig/lagrig/autoscaler/check"
 	"github.com/lagrig/lagrig/autoscaler/manifest"
+	"github.com/lagrig/lagrig/internal/topicname"
 	"github.com/lagrig/lagrig/internal/yamldoc"
 )
 
@@ -111,11 +111,14 @@ func parseState(name string, text []byte) (*State, error) {
 			problems = append(problems, document.Problem("earlier.secondsAgo", "must not be negative"))
 		}
 	}
-	for path, count := range map[string]*int{"replicas": state.Replicas, "readyReplicas": state.ReadyReplicas, "pendingPods": &state.PendingPods} {
+	checkCount := func(path string, count *int) {
 		if count != nil && (*count < 0 || *count > math.MaxInt32) {
 			problems = append(problems, document.Problem(path, "must be a count of pods"))
 		}
 	}
+	checkCount("replicas", state.Replicas)
+	checkCount("readyReplicas", state.ReadyReplicas)
+	checkCount("pendingPods", &state.PendingPods)
 	return state, problems.Err()
 }
 
@@ -133,7 +136,7 @@ const maxOffset = 1 << 44
 // fault says what is impossible about the offsets, or "".
 func (p Partition) fault() string {
 	switch {
-	case !check.LegalTopic(p.Topic):
+	case !topicname.Legal(p.Topic):
 		return fmt.Sprintf("%q is not a name that Kafka allows for a topic", p.Topic)
 	case p.ID < 0 || p.End < 0 || p.Start != nil && *p.Start < 0 || p.Committed != nil && *p.Committed < -1:
 		return "a partition and its offsets must not be negative"

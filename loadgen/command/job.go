@@ -14,6 +14,7 @@ import (
 
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/internal/kafkaconn"
+	"github.com/lagrig/lagrig/internal/topicname"
 	"github.com/lagrig/lagrig/loadgen"
 	"github.com/lagrig/lagrig/loadgen/internal/socket"
 	"github.com/lagrig/lagrig/loadgen/profile"
@@ -89,8 +90,6 @@ func asFlagErrors(err error) error {
 	return err
 }
 
-var topicName = regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
-
 func (j *job) check(flags *pflag.FlagSet) error {
 	endless := j.table.End() == profile.Forever && (j.config.Count == 0 || !j.load.Profile.Unpaced())
 	switch late := time.Since(j.startAt); {
@@ -102,7 +101,7 @@ func (j *job) check(flags *pflag.FlagSet) error {
 		return errors.New("no brokers are given; use --brokers HOST:PORT or --config FILE, or see the profile with --dry-run")
 	case j.config.Topic == "":
 		return errors.New("no topic is given; use --topic")
-	case !topicName.MatchString(j.config.Topic) || len(j.config.Topic) > 249:
+	case !topicname.Legal(j.config.Topic):
 		return fmt.Errorf("--topic: %q is not a topic's name, which has up to 249 letters, digits, dots, dashes and underscores", j.config.Topic)
 	case j.drain > 0 && j.group == "":
 		return errors.New("--drain needs --group")

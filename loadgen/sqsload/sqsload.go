@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lagrig/lagrig/internal/sqsqueue"
+	"github.com/lagrig/lagrig/internal/wait"
 	"github.com/lagrig/lagrig/loadgen/payload"
 	"github.com/lagrig/lagrig/loadgen/timetable"
 )
@@ -46,7 +47,7 @@ func Send(ctx context.Context, queue *sqsqueue.Queue, table timetable.Timetable,
 	var next int64
 	for slot := range table.Slots() {
 		due := start.Add(slot.At)
-		for next < slot.Through && sleepUntil(ctx, due) {
+		for next < slot.Through && wait.Until(ctx, due) == nil {
 			bodies := make([]string, min(slot.Through-next, sqsqueue.MaxBatch))
 			for i := range bodies {
 				value, _ := values.Value(nil, &payload.Record{Number: next, Time: due})
@@ -59,7 +60,7 @@ func Send(ctx context.Context, queue *sqsqueue.Queue, table timetable.Timetable,
 			break
 		}
 	}
-	sleepUntil(ctx, start.Add(table.End()))
+	_ = wait.Until(ctx, start.Add(table.End())) // An interruption is reported below.
 	err := s.requests.Wait()
 	s.summary.Scheduled, s.summary.Seconds = next, time.Since(start).Seconds()
 	return s.summary, cmp.Or(err, ctx.Err())
@@ -75,13 +76,4 @@ func (s *sender) send(ctx context.Context, bodies []string, due time.Time) error
 	s.summary.Failed += int64(len(bodies) - taken)
 	s.summary.MaxBehindSeconds = max(s.summary.MaxBehindSeconds, time.Since(due).Seconds())
 	return err
-}
-
-// sleepUntil reports whether t came before the end of ctx.
-func sleepUntil(ctx context.Context, t time.Time) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(time.Until(t)):
-	}
-	return ctx.Err() == nil
 }
