@@ -5,6 +5,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -82,7 +83,7 @@ func (r Reader) Read(ctx context.Context, name string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, read := range []func(context.Context, *unstructured.Unstructured) error{pass.workload, pass.quotas, pass.hpa} {
+	for _, read := range []func(context.Context, scaledObject) error{pass.workload, pass.quotas, pass.hpa} {
 		if err := read(ctx, object); err != nil {
 			return nil, exit.Environment.Wrap(err)
 		}
@@ -120,63 +121,56 @@ func (r *reading) optional(what string, err error) error {
 	return nil
 }
 
-func (r *reading) scaledObject(ctx context.Context, name string) (*unstructured.Unstructured, error) {
+// scaledObject is what is read of one, with the status that KEDA gives it.
+type scaledObject struct {
+	Spec   api.ScaledObjectSpec
+	Status struct {
+		HPAName        string
+		LastActiveTime time.Time
+	}
+}
+
+func (r *reading) scaledObject(ctx context.Context, name string) (scaledObject, error) {
 	var refusal error
 	for _, apiVersion := range []string{api.KEDAAPIVersion, api.APIVersion} {
 		object, err := r.resource(apiVersion, api.KindScaledObject).Get(ctx, name, metav1.GetOptions{})
 		switch {
 		case err == nil:
-			r.State.LastActive, _ = time.Parse(time.RFC3339, text(object.Object, "status", "lastActiveTime")) // It may never have been.
-			r.Actual.Active = condition(object, "Active")["status"] == "True"
+			found := as[scaledObject](object)
+			r.State.LastActive, r.Actual.Active = found.Status.LastActiveTime, conditionOf(object, "Active").Status == "True"
 			r.note(object, "Ready", "False", true)
 			r.note(object, "Fallback", "True", true)
-			return object, r.keep(object)
+			return found, r.keep(object)
 		case apierrors.IsForbidden(err) && apiVersion == api.KEDAAPIVersion:
 			refusal = err
 		case !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err):
-			return nil, exit.Environment.Errorf("reading ScaledObject %s: %w", name, err)
+			return scaledObject{}, exit.Environment.Errorf("reading ScaledObject %s: %w", name, err)
 		}
 	}
 	if refusal != nil {
-		return nil, exit.Environment.Wrap(refusal)
+		return scaledObject{}, exit.Environment.Wrap(refusal)
 	}
-	return nil, exit.BadInput.Errorf("namespace %s has no ScaledObject %s", r.Namespace, name)
+	return scaledObject{}, exit.BadInput.Errorf("namespace %s has no ScaledObject %s", r.Namespace, name)
 }
 
-func text(object map[string]any, path ...string) string {
-	value, _, _ := unstructured.NestedString(object, path...)
-	return value
-}
-
-func integer(object map[string]any, path ...string) int {
-	value, _, _ := unstructured.NestedInt64(object, path...)
-	return int(value)
-}
-
-func items(object map[string]any, path ...string) (found []map[string]any) {
-	list, _, _ := unstructured.NestedSlice(object, path...)
-	for _, item := range list {
-		if fields, ok := item.(map[string]any); ok {
-			found = append(found, fields)
-		}
+// note passes on one of an object's conditions if it has the status.
+func (r *reading) note(object *unstructured.Unstructured, conditionType, status string, fault bool) {
+	if c := conditionOf(object, conditionType); c.Status == status {
+		r.Actual.Conditions = append(r.Actual.Conditions, explain.Condition{Of: object.GetKind(), Reason: c.Reason, Message: c.Message, Fault: fault})
 	}
-	return found
 }
 
-func condition(object *unstructured.Unstructured, kind string) map[string]any {
-	for _, c := range items(object.Object, "status", "conditions") {
-		if c["type"] == kind {
-			return c
-		}
-	}
-	return nil
+// conditionOf returns the zero value if the object has no such condition.
+func conditionOf(object *unstructured.Unstructured, conditionType string) api.Condition {
+	type conditioned struct{ Status api.ScaledObjectStatus } // Every kind writes its conditions alike.
+	condition, _ := as[conditioned](object).Status.Condition(conditionType)
+	return condition
 }
 
-// note passes on a condition of object if it has the status.
-func (r *reading) note(object *unstructured.Unstructured, kind, status string, fault bool) {
-	if c := condition(object, kind); c["status"] == status {
-		r.Actual.Conditions = append(r.Actual.Conditions, explain.Condition{
-			Of: object.GetKind(), Reason: text(c, "reason"), Message: text(c, "message"), Fault: fault,
-		})
+// as reads an object into a type. A custom workload may give a field another shape, and then that field stays zero.
+func as[T any](object *unstructured.Unstructured) (typed T) {
+	if data, err := object.MarshalJSON(); err == nil {
+		_ = json.Unmarshal(data, &typed)
 	}
+	return typed
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/yaml"
 
@@ -29,8 +30,10 @@ spec:
   triggers:
     - {type: redis, metadata: {listLength: "5"}}
     - {type: kafka, metadata: {bootstrapServersFromEnv: BROKERS, consumerGroupFromEnv: GROUP, topic: orders}}
+    - {type: cpu, metricType: Utilization, metadata: {value: "80"}}
 status:
   hpaName: keda-hpa-orders
+  lastActiveTime: "2026-01-31T09:00:00Z"
   conditions: [{type: Ready, status: "True"}, {type: Active, status: "True"}]`,
 	"deployments/worker": `
 apiVersion: apps/v1
@@ -53,12 +56,14 @@ spec:
   metrics:
     - {type: External, external: {metric: {name: s0-redis-jobs}, target: {type: AverageValue, averageValue: "5"}}}
     - {type: External, external: {metric: {name: s1-kafka-orders}, target: {type: AverageValue, averageValue: "10"}}}
+    - {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 80}}}
 status:
   currentReplicas: 3
   desiredReplicas: 3
   currentMetrics:
     - {type: External, external: {current: {averageValue: 3334m}}}
     - {type: External, external: {current: {averageValue: 1667m}}}
+    - {type: Resource, resource: {name: cpu, current: {averageUtilization: 40, averageValue: 200m}}}
   conditions: [{type: AbleToScale, status: "True", reason: ScaleDownStabilized, message: an earlier recommendation was higher}]`,
 }
 
@@ -96,6 +101,9 @@ func TestPredictedBesideActual(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if got := snapshot.State.LastActive.Format(time.RFC3339); got != "2026-01-31T09:00:00Z" || !snapshot.Actual.Active {
+		t.Errorf("active: %v, last at %s", snapshot.Actual.Active, got)
+	}
 	snapshot.State.Partitions = []explain.Partition{{Topic: "orders", End: 5, Committed: new(int64(0))}}
 	e, err := explain.Explain(snapshot.Set, snapshot.Scaled, &snapshot.State, &snapshot.Actual)
 	var out strings.Builder
@@ -104,7 +112,7 @@ func TestPredictedBesideActual(t *testing.T) {
 	}
 	for _, want := range []string{
 		"group billing", "2 of 3 replicas ready", "redis 3334m/5 (avg) 3334m/5 (avg)", "kafka orders 1667m/10 (avg) 1667m/10 (avg)",
-		"Desired replicas 2 3", "ScaleDownStabilized", "1 pending pod of 3", "0/1 nodes are available", "pods is at 3 of 3", "admits only 3",
+		"cpu 40%/80% 40%/80%", "Desired replicas 2 3", "ScaleDownStabilized", "1 pending pod of 3", "0/1 nodes are available", "pods is at 3 of 3", "admits only 3",
 	} {
 		if !strings.Contains(strings.Join(strings.Fields(out.String()), " "), want) {
 			t.Errorf("%q is not in:\n%s", want, &out)
