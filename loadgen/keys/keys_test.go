@@ -2,6 +2,7 @@ package keys_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -45,4 +46,22 @@ func TestBadKeysAreRefused(t *testing.T) {
 			t.Errorf("%q was accepted", text)
 		}
 	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, text := range []string{"none", "uniform:1k", "zipf:5000", "hot:80%"} {
+		f.Add(text, int64(7))
+	}
+	f.Fuzz(func(t *testing.T, text string, record int64) {
+		distribution, err := keys.Parse(text)
+		if err != nil || !distribution.Keyed() {
+			return
+		}
+		if key := string(distribution.Picker(1).Append(nil, record)); strings.Trim(key, "0123456789") != "key-" {
+			t.Errorf("record %d has the key %q", record, key)
+		}
+		if shares := distribution.Shares(2); math.Abs(shares[0]+shares[1]-1) > 1e-6 {
+			t.Errorf("the shares are %v", shares)
+		}
+	})
 }
