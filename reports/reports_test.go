@@ -69,6 +69,22 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	}
 }
 
+// The stored file stands for the results and baselines that users keep, so it is never written again.
+func TestAStoredResultComesOutWhole(t *testing.T) {
+	const path = "testdata/result-v1.json"
+	run := must(Read(path))
+	if diff := cmp.Diff(string(must(os.ReadFile(path))), encoded(run)); diff != "" {
+		t.Errorf("written again: %s", diff)
+	}
+	if diff := cmp.Diff(run.Summary, figures.Summary(run)); diff != "" {
+		t.Errorf("worked out again: %s", diff)
+	}
+	if run.Verdict != record.Failed || run.Ledger.Produced != 1050 || *run.Setup.Baseline.Summary.PeakLag != 900 {
+		t.Errorf("got %s, %+v and the baseline %+v", run.Verdict, run.Ledger, run.Setup.Baseline.Summary)
+	}
+	must(Write(t.TempDir(), Result{Run: run}))
+}
+
 func TestSeveralRunsGetAFolderEach(t *testing.T) {
 	dir := t.TempDir()
 	var results []Result
