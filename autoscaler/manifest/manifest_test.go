@@ -164,3 +164,10 @@ func TestFolders(t *testing.T) {
 		t.Errorf("got %v, want the command that renders the chart", err)
 	}
 }
+
+func TestAMistypedKindIsPointedOut(t *testing.T) {
+	set := manifest.Read(strings.NewReader("apiVersion: keda.sh/v1alpha1\nkind: Scaledobject"), "-")
+	if _, err := set.Select(""); exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), `the kind at <stdin>:2 is "Scaledobject"`) {
+		t.Errorf("got %v", err)
+	}
+}

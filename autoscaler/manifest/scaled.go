@@ -101,10 +101,8 @@ func (s *Set) Select(name string) (*Scaled, error) {
 		}
 	}
 	switch {
-	case len(names) == 0 && slices.ContainsFunc(s.Objects, (*Object).IsScaler):
-		return nil, exit.BadInput.Errorf("the manifests hold a ScaledJob but no ScaledObject; only `lagrig check` reads ScaledJobs")
 	case len(names) == 0:
-		return nil, exit.BadInput.Errorf("the manifests hold no ScaledObject")
+		return nil, s.noScaledObject()
 	case chosen == nil:
 		return nil, exit.BadInput.Errorf("no ScaledObject is called %q%s; there are: %s", name, suggest.Hint(name, names), strings.Join(names, ", "))
 	case len(places) > 1:
@@ -119,6 +117,19 @@ func (s *Set) Select(name string) (*Scaled, error) {
 		return nil, err
 	}
 	return scaled, nil
+}
+
+// noScaledObject points at what the user may have taken for one.
+func (s *Set) noScaledObject() error {
+	if slices.ContainsFunc(s.Objects, (*Object).IsScaler) {
+		return exit.BadInput.Errorf("the manifests hold a ScaledJob but no ScaledObject; only `lagrig check` reads ScaledJobs")
+	}
+	for _, o := range s.Objects {
+		if o.Served() && !o.IsAuthentication() {
+			return exit.BadInput.Errorf("the manifests hold no ScaledObject; the kind at %s:%d is %q", o.File, o.Line("kind"), o.Kind)
+		}
+	}
+	return exit.BadInput.Errorf("the manifests hold no ScaledObject")
 }
 
 // Served reports whether KEDA or the bundled autoscaler serves the object's API version.

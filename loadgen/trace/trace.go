@@ -105,7 +105,7 @@ func (t table) choose(series string) ([]int, error) {
 	position, _ := strconv.Atoi(series)
 	switch {
 	case len(columns) == 0:
-		return nil, atLine(t.rows[0].line, "no column after the time holds a number")
+		return nil, atLine(t.rows[0].line, "no column after the time holds a number; the time must be the first column")
 	case series == "" && len(columns) == 1:
 		return columns, nil
 	case series == "":
