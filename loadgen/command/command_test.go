@@ -26,6 +26,7 @@ import (
 	"github.com/lagrig/lagrig/loadgen"
 	"github.com/lagrig/lagrig/loadgen/command"
 	"github.com/lagrig/lagrig/loadgen/grouplag"
+	"github.com/lagrig/lagrig/loadgen/latency"
 )
 
 func TestMain(m *testing.M) { kafkatest.Main(m) }
@@ -166,7 +167,7 @@ func TestMergeAddsUpShards(t *testing.T) {
 		got := run(t, "--brokers %s --topic %s --rate 1k:200ms --shard %d/3 --json --interval 50ms --max-behind 0", b.Addr, topic, index)
 		logs = append(logs, got.stderr+got.stdout)
 	}
-	merged := execute(t.Context(), strings.Join(logs, ""), "merge --json -").result(t, exit.Passed)
+	merged := execute(t.Context(), "\ufeff"+strings.Join(logs, ""), "merge --json -").result(t, exit.Passed)
 	if merged.Scheduled != 200 || merged.Acknowledged != 200 || merged.Histogram.Count() != 200 || merged.Latency.Max <= 0 {
 		t.Errorf("got %+v", merged.Figures)
 	}
@@ -219,4 +220,19 @@ func TestMetricsAreServedUntilInterrupted(t *testing.T) {
 	if r := (<-done).result(t, exit.Interrupted); timedOut || r.Acknowledged != 7 || !strings.Contains(page, `loadgen_latency_seconds{quantile="0.99"`) {
 		t.Errorf("got %+v and\n%s", r.Figures, page)
 	}
+}
+
+func FuzzMerge(f *testing.F) {
+	latencies := latency.New()
+	latencies.Add(time.Millisecond, 3)
+	encoded, err := latencies.MarshalText()
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(fmt.Sprintf("t=1.0s\n"+`{"scheduled":3,"sent":3,"acknowledged":3,"seconds":1,"shard":{"count":1},"latencyHistogram":%q}`, encoded))
+	f.Fuzz(func(t *testing.T, log string) {
+		if got := execute(t.Context(), log, "merge -"); got.code > exit.BadInput {
+			t.Errorf("exit %d: %s", got.code, got.stderr)
+		}
+	})
 }
