@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -53,7 +54,7 @@ func ReadAll(name string, r io.Reader, limit int64) ([]byte, error) {
 }
 
 func tooLarge(name string, limit int64) error {
-	return &fs.PathError{Op: "read", Path: name, Err: fmt.Errorf("larger than the limit of %d MiB", limit>>20)}
+	return &fs.PathError{Op: "read", Path: name, Err: fmt.Errorf("larger than the limit of %s", humanize.IBytes(uint64(limit)))}
 }
 
 // Decode returns data without its byte order mark, as UTF-8 if the mark says UTF-16, and with \n as its line ends.

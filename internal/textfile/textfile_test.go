@@ -26,7 +26,7 @@ func TestWhatIsOverTheLimitIsRefused(t *testing.T) {
 	_, ofFile := textfile.ReadBytes(path, limit)
 	_, ofStream := textfile.ReadAll(path, bytes.NewReader(data), limit)
 	for _, err := range []error{ofFile, ofStream} {
-		if want := "read " + path + ": larger than the limit of 1 MiB"; err == nil || err.Error() != want {
+		if want := "read " + path + ": larger than the limit of 1.0 MiB"; err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
