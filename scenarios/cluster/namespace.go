@@ -27,7 +27,7 @@ const (
 	runLabel = "lagrig.io/run"
 	// namespaceFact names the run's namespace in its record.
 	namespaceFact = "Namespace"
-	// clearUpLimit bounds the removal of a run, which must also end after an interrupt.
+	// clearUpLimit bounds each step in the removal of a run, which must also end after an interrupt.
 	clearUpLimit = 2 * time.Minute
 )
 
@@ -100,13 +100,17 @@ type Keeper struct {
 // clearUp saves a run's logs, calls release, and removes the namespace. By now the run has its verdict, so whatever
 // cannot be removed is named, but is no error.
 func (k *Keeper) clearUp(ctx context.Context, n namespace, release func(context.Context) error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), clearUpLimit)
-	defer cancel()
+	// Each step has its own deadline, so that a slow one leaves the next its time.
+	step := func(do func(context.Context) error) error {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), clearUpLimit)
+		defer cancel()
+		return do(ctx)
+	}
 	if k.Logs != "" {
 		// A pod that ends meanwhile takes its log with it. The others are still worth having.
-		_ = n.CollectLogs(ctx, n.name, filepath.Join(k.Logs, n.name))
+		_ = step(func(ctx context.Context) error { return n.CollectLogs(ctx, n.name, filepath.Join(k.Logs, n.name)) })
 	}
-	if err := errors.Join(release(ctx), n.remove(ctx)); err != nil && k.Progress != nil {
+	if err := errors.Join(step(release), step(n.remove)); err != nil && k.Progress != nil {
 		fmt.Fprintf(k.Progress, "Not all of %s was removed, see 'lagrig clean': %v\n", n.name, err)
 	}
 }
