@@ -69,6 +69,19 @@ func Parse(path string, text []byte, manifests *manifest.Set) (*Scenario, error)
 	return r.resolve(manifests)
 }
 
+// EnvOf returns the env key of a scenario file, for a caller that must know it before it has the manifests. It is
+// empty if there is none, or if the file has a fault that Load will name. A pipe is left unread.
+func EnvOf(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || slices.Contains(Bundled(), path) {
+		return ""
+	}
+	var file File
+	if documents, err := yamldoc.ReadFile(path); err != nil || len(documents) != 1 || documents[0].Decode(&file).Err() != nil {
+		return ""
+	}
+	return file.Env
+}
+
 // stem returns a file's name without its folder and extension.
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 

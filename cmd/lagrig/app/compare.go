@@ -50,7 +50,7 @@ trajectories overlaid. The exit code is 1 if any run missed an expectation.`,
 }
 
 func (c *compareCommand) run(cmd *cobra.Command, args []string) error {
-	if err := c.enterBeforeReading(cmd, c.variants.Manifests, c.variants.Autoscalers...); err != nil {
+	if err := c.enterBeforeReading(cmd, args, c.variants.Manifests, c.variants.Autoscalers...); err != nil {
 		return err
 	}
 	all, err := c.plan(cmd, args)

@@ -107,8 +107,9 @@ func (e *environments) enter(cmd *cobra.Command, out string, plans ...*scenarios
 
 // enterBeforeReading enters kind early if a manifest comes from stdin, which a command that is started again would
 // find already read.
-func (e *environments) enterBeforeReading(cmd *cobra.Command, manifests []string, autoscalers ...string) error {
-	if e.name != scenarios.Kind || !slices.Contains(manifests, manifest.Stdin) {
+func (e *environments) enterBeforeReading(cmd *cobra.Command, sources, manifests []string, autoscalers ...string) error {
+	onKind := func(source string) bool { return cmp.Or(e.name, scenarios.EnvOf(source)) == scenarios.Kind }
+	if !slices.Contains(manifests, manifest.Stdin) || !slices.ContainsFunc(sources, onKind) {
 		return nil
 	}
 	return e.enterKind(cmd, slices.Contains(autoscalers, scenarios.KEDA))

@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -42,6 +43,22 @@ func TestCommandsThatReadManifests(t *testing.T) {
 		code := cli.Run(t.Context(), app.New(), strings.Fields(c.args), cli.Streams{In: strings.NewReader(c.stdin), Out: &out, Err: &out})
 		if code != c.code || !strings.Contains(out.String(), c.prints) {
 			t.Errorf("lagrig %s: want code %d and %q, got %d:\n%s", c.args, c.code, c.prints, code, &out)
+		}
+	}
+}
+
+func TestStdinIsLeftForTheCommandInTheSandbox(t *testing.T) {
+	t.Setenv("LAGRIG_SANDBOX", "neither") // Entering kind stops at this, before it starts anything.
+	path := filepath.Join(t.TempDir(), "on-kind.yaml")
+	if err := os.WriteFile(path, []byte("env: kind"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for args, enters := range map[string]bool{"run": true, "compare": true, "run --env sim": false} {
+		var out strings.Builder
+		stdin := strings.NewReader("{}")
+		cli.Run(t.Context(), app.New(), append(strings.Fields(args), path, "--manifest", "-"), cli.Streams{In: stdin, Out: &out, Err: &out})
+		if unread := stdin.Len() > 0; unread != enters || strings.Contains(out.String(), "LAGRIG_SANDBOX") != enters {
+			t.Errorf("%s left %d bytes of stdin, and said: %s", args, stdin.Len(), &out)
 		}
 	}
 }

@@ -60,7 +60,7 @@ because the environment failed, and 130 after an interrupt.`,
 }
 
 func (c *runCommand) run(cmd *cobra.Command, sources []string) error {
-	if err := c.enterBeforeReading(cmd, c.manifests, c.autoscaler); err != nil {
+	if err := c.enterBeforeReading(cmd, sources, c.manifests, c.autoscaler); err != nil {
 		return err
 	}
 	if err := c.gate.read(cmd.Flags()); err != nil {
