@@ -11,11 +11,25 @@ import (
 type demand struct {
 	*Scenario
 	shares map[topicSize][]float64
-	loads  []float64 // scratch
+	piles  []pile // scratch
 	steps  record.Steps
 }
 
 type topicSize struct{ topic, partitions int }
+
+// pile is one topic's rate, and the shares of it that are not yet given to a member, lightest first.
+type pile struct {
+	rate   float64
+	shares []float64
+}
+
+// top returns the rate of its heaviest partition, or -1 if none is left.
+func (p *pile) top() float64 {
+	if len(p.shares) == 0 {
+		return -1
+	}
+	return p.shares[len(p.shares)-1] * p.rate
+}
 
 // neededOver returns the needed replicas over the whole run, with each change placed to the millisecond.
 func neededOver(s *Scenario) record.Steps {
@@ -82,35 +96,52 @@ func (d *demand) at(t time.Duration) int {
 		return record.NoCountKeepsUp
 	}
 	room := slack / (d.Consumer.WorkTime.Seconds() * d.Slowdown(t))
-	loads, perMember := d.partitionLoads(t), 0
-	for _, load := range slices.Backward(loads) {
-		if room -= load; room < 0 {
-			break
-		}
-		perMember++
-	}
+	partitions := d.pileUp(t)
+	perMember := d.heaviestWithin(room)
 	if perMember == 0 {
 		return record.NoCountKeepsUp
 	}
-	return ceilDiv(ceilDiv(len(loads), perMember), d.Consumer.Threads)
+	return ceilDiv(ceilDiv(partitions, perMember), d.Consumer.Threads)
 }
 
-// partitionLoads returns the rate of every partition at t, lightest first.
-func (d *demand) partitionLoads(t time.Duration) []float64 {
-	d.loads = d.loads[:0]
+// pileUp lays out every topic's partitions at t, and counts them.
+func (d *demand) pileUp(t time.Duration) (partitions int) {
+	d.piles = d.piles[:0]
 	for i := range d.Topics {
 		topic := &d.Topics[i]
 		size := topicSize{i, d.PartitionsAt(topic, t)}
 		if d.shares[size] == nil {
 			d.shares[size] = slices.Sorted(slices.Values(topic.Keys.Shares(size.partitions)))
 		}
-		rate := topic.Profile.Rate(t)
-		for _, share := range d.shares[size] {
-			d.loads = append(d.loads, share*rate)
+		d.piles = append(d.piles, pile{topic.Profile.Rate(t), d.shares[size]})
+		partitions += size.partitions
+	}
+	return partitions
+}
+
+// heaviestWithin counts the partitions that fit in a rate, heaviest first. It looks at no others, since a long run
+// asks millions of times and a member seldom takes more than a few.
+func (d *demand) heaviestWithin(room float64) (taken int) {
+	for {
+		heaviest, rival := &d.piles[0], 0.0
+		for i := 1; i < len(d.piles); i++ {
+			other := &d.piles[i]
+			if other.top() > heaviest.top() {
+				heaviest, other = other, heaviest
+			}
+			rival = max(rival, other.top())
+		}
+		if len(heaviest.shares) == 0 {
+			return taken
+		}
+		for load := heaviest.top(); load >= rival; load = heaviest.top() {
+			if room -= load; room < 0 {
+				return taken
+			}
+			heaviest.shares = heaviest.shares[:len(heaviest.shares)-1]
+			taken++
 		}
 	}
-	slices.Sort(d.loads)
-	return d.loads
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -67,3 +67,25 @@ func TestNeededIsTheFewestThatKeepUp(t *testing.T) {
 		}
 	})
 }
+
+func TestNeededTakesTheHeaviestOfAllTopics(t *testing.T) {
+	// The partitions get 45, 45, 20, 20, 20 and 0 records a second, so only two are sure to fit in 100.
+	scenario := parse(t, `consumer: {workTime: 10ms}
+topics:
+  - {name: light, partitions: 3, load: {rate: "60:5s"}}
+  - {name: idle, partitions: 1, load: {rate: "0:5s"}}
+  - {name: heavy, partitions: 2, load: {rate: "90:5s"}}`+fixedCount)
+	if got := scenario.Needed.At(1); got != 3 {
+		t.Errorf("needed is %d, want 3", got)
+	}
+}
+
+func TestADayOnTheMostPartitions(t *testing.T) {
+	scenario := parse(t, `topic: {partitions: 10000}
+load: {rate: "sine:min=10,max=1000000,period=30m"}
+duration: 24h
+consumer: {workTime: 10ms}`+fixedCount)
+	if lowest, highest := scenario.Needed.Range(0, 86400); lowest.Count != 1 || highest.Count != 10000 {
+		t.Errorf("needed runs from %d to %d, want 1 to 10000", lowest.Count, highest.Count)
+	}
+}
