@@ -96,6 +96,9 @@ func (d *demand) at(t time.Duration) int {
 		return record.NoCountKeepsUp
 	}
 	room := slack / (d.Consumer.WorkTime.Seconds() * d.Slowdown(t))
+	if d.Queue != nil {
+		return d.competingFor(offered, room)
+	}
 	partitions := d.pileUp(t)
 	perMember := d.heaviestWithin(room)
 	if perMember == 0 {

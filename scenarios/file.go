@@ -23,9 +23,9 @@ type File struct {
 	// StartTime is the time of day at which the autoscaler's clock starts, for cron triggers.
 	StartTime time.Time `yaml:"startTime"`
 
-	// Topic is the one topic that the consumer reads.
+	// Topic is the one topic that the consumer reads. A scenario for an SQS queue has none.
 	Topic *TopicSpec `yaml:"topic"`
-	// Load is what is sent to Topic.
+	// Load is what is sent to Topic, or to the queue.
 	Load *loadgen.Spec `yaml:"load"`
 	// Topics stands in place of Topic and Load when the consumer reads several topics.
 	Topics []LoadedTopicSpec `yaml:"topics"`
@@ -44,6 +44,7 @@ type File struct {
 	// Target names the ScaledObject to run when the manifests hold several.
 	Target string `yaml:"target"`
 	// Triggers gives a value over time to each trigger that is neither Kafka nor cron, by its name or its type.
+	// An aws-sqs-queue trigger without one reads a queue that sim models, unless there is a Kafka trigger too.
 	Triggers map[string]TriggerSpec `yaml:"triggers"`
 
 	// Faults are what goes wrong on purpose, and when.

@@ -27,13 +27,22 @@ const (
 // resolveObject finds the ScaledObject, seals it, and ties its triggers to the scenario's topics and group.
 func (r *resolver) resolveObject(override *manifest.Set) {
 	s := &r.scenario
+	earlier := len(r.problems)
 	scaled, err := r.selectObject(override)
 	if err != nil {
 		r.problems = append(r.problems, err)
 	}
+	if known := len(r.problems) == earlier; known && (scaled == nil || !mayHaveQueue(scaled.Value.Spec.Triggers)) {
+		r.requireTopic()
+	}
 	if scaled != nil && len(r.problems) == 0 {
 		s.Manifest, s.Object = scaled, new(Seal(scaled))
 		r.resolveSupplied()
+		if s.Queue != nil {
+			r.checkQueue()
+		} else {
+			r.requireTopic()
+		}
 		r.bindTopics()
 		r.bindGroup()
 	}
@@ -105,7 +114,7 @@ func (r *resolver) manifestPaths() (paths []string, found bool) {
 	return paths, found
 }
 
-// resolveSupplied gives each trigger that a run cannot read its value from the scenario.
+// resolveSupplied gives each trigger that a run cannot read its value from the scenario, or else a queue.
 func (r *resolver) resolveSupplied() {
 	s := &r.scenario
 	s.Supplied = map[int]Supplied{}
@@ -120,6 +129,9 @@ func (r *resolver) resolveSupplied() {
 		}
 		delete(unused, key)
 		spec, given := r.file.Triggers[key]
+		if !given && r.bindQueue(i) {
+			continue
+		}
 		if !given {
 			r.problem("triggers", `a run cannot read the %s trigger, so give it a value over time: triggers: {%s: {value: "20:1m,80:2m"}}`,
 				trigger.Type, cmp.Or(trigger.Name, trigger.Type))

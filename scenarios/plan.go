@@ -82,7 +82,7 @@ func (s *Scenario) Plan(env Environment, options Options) (*Plan, error) {
 	if plan.Requested == KEDA && !plan.onCluster() {
 		plan.Autoscaler = Lag
 	}
-	if err := cmp.Or(plan.checkConsumer(), plan.resolveScaling(options.Clocks)); err != nil {
+	if err := cmp.Or(plan.checkQueue(), plan.checkConsumer(), plan.resolveScaling(options.Clocks)); err != nil {
 		return nil, exit.BadInput.Errorf("%s: %w", s.Source, err)
 	}
 	if err := env.Check(plan); err != nil {

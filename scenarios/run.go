@@ -66,6 +66,7 @@ func (p *Plan) NewRecorder(onSample func(record.Sample)) *recorder.Recorder {
 	return recorder.New(recorder.Options{
 		Seconds:    p.Duration.Seconds(),
 		Partitions: p.Partitions(),
+		Queue:      p.Queue != nil,
 		Offered:    func(t float64) float64 { return p.Offered(duration(t)) },
 		Needed:     p.Needed,
 		OnSample:   onSample,

@@ -33,6 +33,8 @@ type Scenario struct {
 	StartTime time.Time
 
 	Topics []Topic
+	// Queue is set if the load goes to a queue. Topics then holds that load alone, with no partitions.
+	Queue *Queue
 	// Consumer has no WorkTime if it is left to App to show.
 	Consumer Consumer
 	App      *App

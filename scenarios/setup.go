@@ -44,6 +44,10 @@ func (p *Plan) setup() record.Setup {
 			Arrivals:         cmp.Or(topic.Spec.Arrivals, "even"),
 		})
 	}
+	if p.Queue != nil {
+		setup.Queue = &record.Queue{Rate: setup.Topics[0].Rate, Arrivals: setup.Topics[0].Arrivals}
+		setup.Topics, setup.Consumer.CommitIntervalSeconds = nil, 0
+	}
 	for _, fault := range p.Faults {
 		setup.Faults = append(setup.Faults, record.Fault{
 			T: fault.At.Seconds(), Seconds: fault.For.Seconds(), Kind: string(fault.Kind()), Description: fault.String(),

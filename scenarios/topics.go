@@ -26,8 +26,8 @@ func (r *resolver) resolveTopics() {
 			}
 			r.addTopic(path, topic.TopicSpec, path+".load", topic.Load)
 		}
-	case file.Topic == nil:
-		r.problem("topic", "is required, as in {partitions: 12}")
+	case file.Topic == nil: // Only a queue does without, and the ScaledObject says whether this is one.
+		r.addLoad(TopicSpec{}, "load", file.Load)
 	default:
 		r.addTopic("topic", *file.Topic, "load", file.Load)
 	}
@@ -36,11 +36,21 @@ func (r *resolver) resolveTopics() {
 	}
 }
 
+func (r *resolver) requireTopic() {
+	if r.file.Topic == nil && len(r.file.Topics) == 0 {
+		r.problem("topic", "is required, as in {partitions: 12}")
+	}
+}
+
 func (r *resolver) addTopic(path string, spec TopicSpec, loadPath string, load *loadgen.Spec) {
 	within(r, path+".partitions", spec.Partitions, 1, MaxPartitions)
 	if spec.Retention != 0 {
 		within(r, path+".retention", spec.Retention, time.Second, 366*24*time.Hour)
 	}
+	r.addLoad(spec, loadPath, load)
+}
+
+func (r *resolver) addLoad(spec TopicSpec, loadPath string, load *loadgen.Spec) {
 	if load == nil {
 		r.problem(loadPath, `is required, as in {rate: "0:5s,500:60s"}`)
 		return

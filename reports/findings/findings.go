@@ -2,7 +2,11 @@
 // at what the scenario meant to provoke, so it says the same of a user's own consumer.
 package findings
 
-import "github.com/lagrig/lagrig/reports/record"
+import (
+	"slices"
+
+	"github.com/lagrig/lagrig/reports/record"
+)
 
 // The rules.
 const (
@@ -30,6 +34,9 @@ var (
 	Costly = []string{NeverCommits, StuckPartition, HotPartition, DownstreamLimit, PartitionCap, FalseLag, Flapping}
 )
 
+// kafkaOnly are the rules that go by partitions and commits, which a queue does not have.
+var kafkaOnly = []string{NeverCommits, StuckPartition, HotPartition, DownstreamLimit, PartitionCap, ToleranceGap, FalseLag}
+
 // rules are in order of how surely each is a root cause, and not a symptom of another.
 var rules = []struct {
 	name string
@@ -54,6 +61,9 @@ func Find(run *record.Run) []record.Finding {
 	s := newStudy(run)
 	found := []record.Finding{}
 	for _, rule := range rules {
+		if run.Setup.Queue != nil && slices.Contains(kafkaOnly, rule.name) {
+			continue
+		}
 		if finding := rule.find(s); finding != nil {
 			finding.Rule = rule.name
 			found = append(found, *finding)

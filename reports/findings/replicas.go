@@ -40,11 +40,15 @@ func flapping(s *study) *record.Finding {
 	}
 	from, to := worst[0].T, worst[len(worst)-1].T
 	lowest, highest := s.Replicas.Desired.Range(from, to)
-	rebalances := slices.DeleteFunc(s.Rebalances(), func(t float64) bool { return t < from || t > to })
+	evidence := fmt.Sprintf("It changed direction %d times %s, between %d and %d replicas",
+		len(worst), human.Between(from, to), lowest.Count, highest.Count)
+	if s.Setup.Queue == nil {
+		rebalances := slices.DeleteFunc(s.Rebalances(), func(t float64) bool { return t < from || t > to })
+		evidence += ", with " + human.Count(len(rebalances), "rebalance")
+	}
 	return &record.Finding{
-		Message: "The replica count swings up and down although the load does not.",
-		Evidence: fmt.Sprintf("It changed direction %d times %s, between %d and %d replicas, with %s.",
-			len(worst), human.Between(from, to), lowest.Count, highest.Count, human.Count(len(rebalances), "rebalance")),
+		Message:  "The replica count swings up and down although the load does not.",
+		Evidence: evidence + ".",
 		Advice: "Lengthen scaleDown.stabilizationWindowSeconds, limit the size of a scale-down step, " +
 			"or raise minReplicaCount to what the steady load needs.",
 		From: from, To: to,

@@ -17,7 +17,7 @@ type Replicas struct {
 	Running Steps `json:"running"`
 	// Ready counts the pods that are ready and not stopping.
 	Ready Steps `json:"ready"`
-	// Assigned counts the replicas that hold partitions.
+	// Assigned counts the replicas that hold partitions. On a queue it is Ready.
 	Assigned Steps `json:"assigned"`
 }
 

@@ -113,7 +113,7 @@ type Sample struct {
 	// Produced and Consumed are running totals.
 	Produced int64 `json:"produced"`
 	Consumed int64 `json:"consumed"`
-	// Lag is the sum of Offsets.Lag over all partitions.
+	// Lag is the sum of Offsets.Lag over all partitions, or a queue's messages that wait or are in flight.
 	Lag int64 `json:"lag"`
 	// Needed is nil while capacity is unknown or when no count keeps up.
 	Needed   *int `json:"needed"`

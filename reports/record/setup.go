@@ -8,8 +8,10 @@ type Setup struct {
 	Seconds  float64  `json:"seconds"`
 	Topics   []Topic  `json:"topics"`
 	Consumer Consumer `json:"consumer"`
-	Initial  Initial  `json:"initial"`
-	Scaling  Scaling  `json:"scaling"`
+	// Queue is set if the load went to a queue. The run then has no topics, partitions or assignments.
+	Queue   *Queue  `json:"queue,omitempty"`
+	Initial Initial `json:"initial"`
+	Scaling Scaling `json:"scaling"`
 	// Clocks is nil where the harness cannot set the phases, as under real KEDA.
 	Clocks *Clocks       `json:"clocks"`
 	Faults []Fault       `json:"faults"`
@@ -30,6 +32,12 @@ type Topic struct {
 	Rate string `json:"rate"`
 	Keys string `json:"keys"`
 	// Arrivals is even or poisson.
+	Arrivals string `json:"arrivals"`
+}
+
+// Queue is the load on a queue, in the terms of a Topic.
+type Queue struct {
+	Rate     string `json:"rate"`
 	Arrivals string `json:"arrivals"`
 }
 

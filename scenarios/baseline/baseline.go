@@ -60,6 +60,11 @@ func Check(base *record.Run, env string, setup record.Setup) error {
 			difference("the load's key distribution", was.Keys, is.Keys),
 			difference("the load's arrival pattern", was.Arrivals, is.Arrivals))
 	}
+	if was, is := base.Setup.Queue, setup.Queue; was != nil && is != nil {
+		differences = append(differences,
+			difference("the load's rate", was.Rate, is.Rate),
+			difference("the load's arrival pattern", was.Arrivals, is.Arrivals))
+	}
 	differences = slices.DeleteFunc(differences, func(text string) bool { return text == "" })
 	if len(differences) > 0 {
 		return exit.BadInput.Errorf("the baseline of %q met other conditions, so record a new one: %s",

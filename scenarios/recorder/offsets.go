@@ -23,6 +23,40 @@ func (r *Recorder) Sample(t float64, offsets []record.Offsets, consumed int64) {
 func (r *Recorder) sample(t float64, offsets []record.Offsets, consumed int64) record.Sample {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	sample := r.addSample(t, consumed)
+	interval, n := r.intervalAt(t), len(offsets)
+	if interval.To = t; len(interval.End) < n {
+		lists := make([]int64, 4*n)
+		copy(lists[3*n:], interval.PeakLag)
+		interval.Start, interval.End, interval.Committed, interval.PeakLag = lists[:n:n], lists[n:2*n:2*n], lists[2*n:3*n:3*n], lists[3*n:]
+	}
+	start, end, committed, peakLag := interval.Start[:n], interval.End[:n], interval.Committed[:n], interval.PeakLag[:n]
+	var produced, totalLag int64
+	for i, partition := range offsets {
+		lag := partition.Lag()
+		produced, totalLag = produced+partition.End, totalLag+lag
+		start[i], end[i], committed[i], peakLag[i] = partition.Start, partition.End, partition.Committed, max(peakLag[i], lag)
+	}
+	sample.Produced, sample.Lag = produced-r.options.Past, totalLag
+	return *sample
+}
+
+// SampleQueue stands in place of Sample for a queue, whose lag is every message that is not yet processed.
+func (r *Recorder) SampleQueue(t float64, produced, consumed int64) {
+	r.Relay(r.sampleQueue(round(t), produced, consumed))
+}
+
+func (r *Recorder) sampleQueue(t float64, produced, consumed int64) record.Sample {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	sample, interval, none := r.addSample(t, consumed), r.intervalAt(t), []int64{}
+	sample.Produced, sample.Lag = produced, produced-consumed
+	interval.To, interval.Start, interval.End, interval.Committed, interval.PeakLag = t, none, none, none, none
+	return *sample
+}
+
+// addSample extends the timeline, and leaves the caller to fill in Produced and Lag.
+func (r *Recorder) addSample(t float64, consumed int64) *record.Sample {
 	replicas := &r.evidence.Replicas
 	sample := record.Sample{
 		T:        t,
@@ -38,24 +72,9 @@ func (r *Recorder) sample(t float64, offsets []record.Offsets, consumed int64) r
 		}
 		sample.Needed = r.needed
 	}
-
-	interval, n := r.intervalAt(t), len(offsets)
-	if interval.To = t; len(interval.End) < n {
-		lists := make([]int64, 4*n)
-		copy(lists[3*n:], interval.PeakLag)
-		interval.Start, interval.End, interval.Committed, interval.PeakLag = lists[:n:n], lists[n:2*n:2*n], lists[2*n:3*n:3*n], lists[3*n:]
-	}
-	start, end, committed, peakLag := interval.Start[:n], interval.End[:n], interval.Committed[:n], interval.PeakLag[:n]
-	var produced, totalLag int64
-	for i, partition := range offsets {
-		lag := partition.Lag()
-		produced, totalLag = produced+partition.End, totalLag+lag
-		start[i], end[i], committed[i], peakLag[i] = partition.Start, partition.End, partition.Committed, max(peakLag[i], lag)
-	}
-	sample.Produced, sample.Lag = produced-r.options.Past, totalLag
 	r.evidence.Timeline = append(r.evidence.Timeline, sample)
 	r.evidence.Seconds = t
-	return sample
+	return &r.evidence.Timeline[len(r.evidence.Timeline)-1]
 }
 
 // Waits counts the waits of records that were first finished in the interval that holds t. They may come late.

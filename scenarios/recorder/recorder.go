@@ -17,6 +17,8 @@ type Options struct {
 	Seconds float64
 	// Partitions are those that exist at the start.
 	Partitions []record.Partition
+	// Queue says that there are no partitions to wait for, so a replica counts as assigned while it is ready.
+	Queue bool
 	// Past is the sum of the offsets at which the run takes the partitions up: zero for topics that start empty.
 	Past int64
 	// Offered returns the profile's rate at t.

@@ -46,6 +46,10 @@ func (r *Recorder) Pod(t float64, name string, state PodState) {
 
 	count(&r.evidence.Replicas.Running, t, &p.running, life.Scheduled != nil && state != Gone)
 	count(&r.evidence.Replicas.Ready, t, &p.ready, state == Ready)
+	if r.options.Queue {
+		life.Assigned = life.Ready
+		r.evidence.Replicas.Assigned.Set(t, r.evidence.Replicas.Ready.Last())
+	}
 	if state == Gone {
 		delete(r.pods, name) // A StatefulSet uses the name again.
 	}

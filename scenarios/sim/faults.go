@@ -77,15 +77,8 @@ func (w *world) addPartitions(name string, n int) {
 
 // applyConditions puts in force the slowdown, the blocks and the quota that hold now. Such faults may overlap.
 func (w *world) applyConditions() {
-	w.group.interrupt()
 	now := duration(w.now)
-	w.workTime = w.plan.Consumer.WorkTime.Seconds() * w.plan.Slowdown(now)
+	w.source.applyFaults(w.plan.Consumer.WorkTime.Seconds() * w.plan.Slowdown(now))
 	w.workload.quota = w.plan.QuotaAt(now)
-	for _, p := range w.log.partitions {
-		p.blocked = slices.ContainsFunc(w.plan.Faults, func(f scenarios.Fault) bool {
-			return f.BlockPartition != nil && *f.BlockPartition == p.id && f.Topic == p.topic.Name && f.HoldsAt(now)
-		})
-	}
-	w.setPace()
 	w.after(podSchedule, w.workload.schedule)
 }

@@ -75,6 +75,8 @@ func (s *scaler) observe() {
 		if s.plan.Settings.Triggers[i].Kafka == nil {
 			if supplied, ok := s.plan.Supplied[i]; ok {
 				s.seen.Triggers[i].Value = supplied.Value.Rate(duration(s.now))
+			} else if s.queue != nil && s.plan.Queue.Trigger == i {
+				s.seen.Triggers[i].Value = float64(s.queue.length())
 			}
 			continue
 		}

@@ -5,12 +5,13 @@
 // member works through such a count in closed form (member.go), so the cost of a run does not grow with its rate.
 // Everything else, such as a pod that starts or a rebalance that ends, is an event at an exact time.
 //
+// An SQS queue (queue.go) can stand in place of Kafka (kafka.go), under the same pods and autoscaler.
+//
 // docs/simulator.md lists where the model departs from a real cluster.
 package sim
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -50,6 +51,9 @@ const (
 	rebalanceTimeout = 300.0
 	// heartbeat is the longest that a member takes to notice a rebalance.
 	heartbeat = 1.0
+
+	// visibilityTimeout is how long a queue hides a message that a killed thread had in hand: SQS's default.
+	visibilityTimeout = 30.0
 )
 
 // Environment is the simulator. The zero value is ready for use, by any number of runs at once.
@@ -73,9 +77,8 @@ func (*Environment) Check(*scenarios.Plan) error { return nil }
 func (e *Environment) Play(ctx context.Context, plan *scenarios.Plan, rec *recorder.Recorder) error {
 	rec.Start(plan.Start)
 	rec.Fact("pod start", duration(podSchedule+podStart+podReport).String()+", modelled")
-	rec.Fact("group.initial.rebalance.delay.ms", fmt.Sprint(duration(initialRebalanceDelay).Milliseconds()))
 	w := newWorld(plan, rec, e.sharesOf)
-	defer w.close()
+	defer w.source.close()
 	return w.run(ctx)
 }
 

@@ -31,22 +31,24 @@ type pod struct {
 	uid              uint64
 	state            recorder.PodState
 	created, readyAt float64
-	// members are its threads that have not yet ended.
+	// alive says that its process runs.
+	alive bool
+	// members are its threads that have not yet ended, on Kafka, and threads the same on a queue.
 	members []*member
+	threads []*thread
 }
 
 // startWith sets up replicas that have been at work since before the run.
 func (w *workload) startWith(replicas int) {
-	var members []*member
 	w.desired, w.running = replicas, replicas
 	w.rec.Desired(0, replicas)
 	for range replicas {
 		p := w.create()
-		w.runProcess(p, -w.commitInterval*w.random.Float64())
+		p.alive = true
+		w.source.adopt(p)
 		w.makeReady(p)
-		members = append(members, p.members...)
 	}
-	w.group.startWith(members)
+	w.source.begin()
 }
 
 func (w *workload) counts() decide.Replicas {
@@ -124,10 +126,8 @@ func (w *workload) start(p *pod) {
 	if p.state != recorder.Starting {
 		return
 	}
-	w.runProcess(p, w.now)
-	for _, m := range p.members {
-		w.withBroker(w.now, func() { w.group.join(m) })
-	}
+	p.alive = true
+	w.source.start(p)
 	w.after(podReport, func() {
 		if p.state == recorder.Starting {
 			w.makeReady(p)
@@ -140,17 +140,7 @@ func (w *workload) makeReady(p *pod) {
 	w.enter(p, recorder.Ready)
 }
 
-// runProcess gives a pod its members. They started together, so they commit together.
-func (w *workload) runProcess(p *pod, since float64) {
-	for thread := range w.plan.Consumer.Threads {
-		p.members = append(p.members, &member{
-			world: w.world, pod: p, id: p.name + "-" + strconv.Itoa(thread),
-			nextCommit: since + w.commitInterval,
-		})
-	}
-}
-
-// stop is a SIGTERM: each member finishes the record in hand, commits and leaves, if the grace period allows.
+// stop is a SIGTERM: each thread finishes the record in hand, if the grace period allows.
 func (w *workload) stop(p *pod) {
 	w.disown(p)
 	if p.state == recorder.Pending {
@@ -158,30 +148,22 @@ func (w *workload) stop(p *pod) {
 		return
 	}
 	w.enter(p, recorder.Stopping)
-	if len(p.members) == 0 {
-		w.after(podExit, func() { w.remove(p) })
+	if !p.alive {
+		w.exit(p)
 		return
 	}
-	for _, m := range p.members {
-		m.interrupt()
-		m.stopping = true
-		w.at(m.hand.done, func() { m.release(m.held, func() { w.leave(m) }) })
-	}
+	w.source.stop(p)
 	w.after(w.plan.Consumer.TerminationGrace.Seconds(), func() {
-		if len(p.members) > 0 {
+		if p.alive {
 			w.kill(p)
 		}
 	})
 }
 
-func (w *workload) leave(m *member) {
-	m.abandon() // Whatever it was given while it waited for the broker.
-	m.dead = true
-	w.group.remove(m)
-	p := m.pod
-	if p.members = slices.DeleteFunc(p.members, func(other *member) bool { return other == m }); len(p.members) == 0 {
-		w.after(podExit, func() { w.remove(p) })
-	}
+// exit follows the end of a stopping pod's last thread.
+func (w *workload) exit(p *pod) {
+	p.alive = false
+	w.after(podExit, func() { w.remove(p) })
 }
 
 // killOldest kills that many running replicas, which are then replaced.
@@ -192,18 +174,12 @@ func (w *workload) killOldest(n int) {
 	w.scale(w.desired)
 }
 
-// kill ends a pod at once. Its members keep their partitions until their sessions time out.
+// kill ends a pod at once.
 func (w *workload) kill(p *pod) {
-	lastHeartbeat := w.group.nextHeartbeat() - heartbeat
-	for _, m := range p.members {
-		m.abandon()
-		m.dead = true
-		w.withBroker(lastHeartbeat+w.plan.Consumer.SessionTimeout.Seconds(), func() { w.group.remove(m) })
-	}
-	p.members = nil
+	p.alive = false
 	w.disown(p)
 	w.remove(p)
-	w.group.publish()
+	w.source.kill(p)
 }
 
 func (w *workload) disown(p *pod) {

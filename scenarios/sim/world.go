@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 
 	"github.com/lagrig/lagrig/loadgen/keys"
-	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
 	"github.com/lagrig/lagrig/scenarios/recorder"
 )
@@ -16,6 +15,30 @@ const (
 	clusterStream
 )
 
+// source is where the load goes, with the threads that take it from there: Kafka or a queue.
+type source interface {
+	// feed sends the load up to a time at most a second ahead.
+	feed(until float64)
+	// applyFaults is called when the work time or the faults in force have changed.
+	applyFaults(workTime float64)
+	// sample catches up with the clock, and tells the recorder.
+	sample()
+	// forget frees what nothing refers to any more.
+	forget()
+	// close settles the accounts.
+	close()
+
+	// adopt gives threads to a pod that has been at work since before the run, and begin follows the last such pod.
+	adopt(p *pod)
+	begin()
+	// start gives threads to a pod whose process has just started.
+	start(p *pod)
+	// stop has them finish what is in hand, and then calls the workload's exit.
+	stop(p *pod)
+	// kill ends them at once.
+	kill(p *pod)
+}
+
 // world is one run.
 type world struct {
 	clock
@@ -23,11 +46,13 @@ type world struct {
 	rec    *recorder.Recorder
 	random *rand.Rand
 
+	source   source
 	log      log
 	group    group
 	workload workload
 	scaler   scaler
 	broker   broker
+	queue    *queue // in place of log, group and broker
 
 	// workTime is what one record takes a member alone, and pace what it takes beside the others.
 	workTime, pace float64
@@ -36,16 +61,19 @@ type world struct {
 	consumed, duplicates int64
 	waits                waits
 
-	offsets []record.Offsets // scratch
-	demands []float64        // scratch
+	demands []float64 // scratch
 }
 
 func newWorld(plan *scenarios.Plan, rec *recorder.Recorder, shares func(keys.Distribution, int) []float64) *world {
 	w := &world{plan: plan, rec: rec, random: rand.New(rand.NewPCG(plan.Seed, clusterStream))}
 	w.workTime = plan.Consumer.WorkTime.Seconds()
 	w.pace, w.commitInterval, w.waits = w.workTime, plan.Consumer.CommitInterval.Seconds(), newWaits()
-	w.log = newLog(plan, shares)
-	w.group = group{world: w, state: empty, eager: plan.Consumer.Rebalance == scenarios.Eager}
+	if plan.Queue != nil {
+		w.queue = newQueue(w)
+		w.source = w.queue
+	} else {
+		w.source = newKafka(w, shares)
+	}
 	w.workload = workload{world: w, quota: noQuota}
 	w.scaler = newScaler(w)
 	w.workload.startWith(plan.Replicas)
@@ -57,46 +85,24 @@ func newWorld(plan *scenarios.Plan, rec *recorder.Recorder, shares func(keys.Dis
 func (w *world) run(ctx context.Context) error {
 	const housekeeping = 64 // seconds
 	end, interval := w.plan.Duration.Seconds(), int(w.rec.IntervalSeconds())
-	w.sample()
+	w.source.sample()
 	for second := 1; w.now < end; second++ {
 		until := min(float64(second), end)
-		w.produce(until)
-		w.expire()
-		w.setPace()
+		w.source.feed(until)
 		w.happenBefore(until)
-		w.sample()
+		w.source.sample()
 		if second%interval == 0 {
 			w.rec.Waits(w.now, w.waits.histogram())
 			w.waits.reset()
 		}
 		if second%housekeeping == 0 {
-			w.log.forget()
+			w.source.forget()
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// produce deals the load up to until, or has it wait for the broker.
-func (w *world) produce(until float64) {
-	w.log.scheduledTo = until
-	if w.broker.up() {
-		w.log.deliver()
-	}
-}
-
-// expire applies retention, and takes members off the records that it deleted.
-func (w *world) expire() {
-	if !w.log.expire(w.now) {
-		return
-	}
-	for _, p := range w.log.partitions {
-		if p.owner != nil && p.next-p.redo < p.start {
-			p.owner.interrupt()
-		}
-	}
 }
 
 func (w *world) happenBefore(until float64) {
@@ -112,37 +118,4 @@ func (w *world) happenBefore(until float64) {
 			return
 		}
 	}
-}
-
-func (w *world) sample() {
-	w.group.catchUp()
-	if len(w.offsets) < len(w.log.partitions) {
-		w.offsets = make([]record.Offsets, len(w.log.partitions))
-	}
-	for i, p := range w.log.partitions {
-		w.offsets[i] = record.Offsets{Start: p.start, End: p.end, Committed: p.committed}
-	}
-	w.rec.Sample(w.now, w.offsets, w.consumed)
-}
-
-// close settles the accounts.
-func (w *world) close() {
-	for _, m := range w.group.members {
-		m.credit()
-	}
-	w.rec.Waits(w.now, w.waits.histogram())
-
-	var produced int64
-	for _, p := range w.log.partitions {
-		w.log.resume(p)
-		produced += p.end
-	}
-	l := &w.log
-	w.rec.Close(
-		l.delivery(),
-		record.Ledger{
-			Produced: produced, Consumed: w.consumed, Duplicates: new(w.duplicates), Lost: new(l.lost), Expired: l.expired,
-			Waiting: l.waiting(),
-		},
-		l.ages(w.now))
 }

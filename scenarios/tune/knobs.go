@@ -74,6 +74,8 @@ func thresholdKnobs(s *scenarios.Scenario, settings *decide.Settings) []knob {
 	for i, trigger := range settings.Triggers {
 		if trigger.Kafka != nil {
 			knobs = append(knobs, numberKnob(fmt.Sprintf("spec.triggers[%d].metadata.lagThreshold", i), `"%s"`, trigger.Target, thresholds))
+		} else if s.Queue != nil && s.Queue.Trigger == i {
+			knobs = append(knobs, numberKnob(fmt.Sprintf("spec.triggers[%d].metadata.queueLength", i), `"%s"`, trigger.Target, thresholds))
 		}
 	}
 	if formula := settings.Formula; formula != nil {

@@ -74,6 +74,9 @@ func capacityObstacles(warm *record.Run) []string {
 	consumer := warm.Setup.Consumer
 	note := fmt.Sprintf("That is what the consumer can do on %s, with %s a record and a commit every %s",
 		human.Count(len(warm.Partitions), "partition"), human.Seconds(consumer.WorkTimeSeconds), human.Seconds(consumer.CommitIntervalSeconds))
+	if warm.Setup.Queue != nil {
+		note = fmt.Sprintf("That is what the consumer can do with %s a message", human.Seconds(consumer.WorkTimeSeconds))
+	}
 	if len(warm.Setup.Faults) > 0 {
 		note += ", through the scenario's faults"
 	}
@@ -85,7 +88,9 @@ func delayObstacles(eager *record.Run, late []record.Outcome) []string {
 	if scaleUp := figures.Longest(eager.ScaleUps); scaleUp != nil && len(scaleUp.Stages) > 0 {
 		var stages []string
 		for _, stage := range scaleUp.Stages {
-			stages = append(stages, human.Seconds(stage.Seconds)+" "+human.Stage(stage.Until))
+			if stage.Until != record.StageAssigned || eager.Setup.Queue == nil {
+				stages = append(stages, human.Seconds(stage.Seconds)+" "+human.Stage(stage.Until))
+			}
 		}
 		notes = append(notes, fmt.Sprintf("Going from %d to %s takes %s.", scaleUp.From, human.Count(scaleUp.To, "replica"), strings.Join(stages, ", then ")))
 	}
