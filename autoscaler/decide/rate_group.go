@@ -17,7 +17,8 @@ type GroupState struct {
 	// Failing is since when the group could not be read.
 	Failing time.Time `json:"failing,omitzero"`
 
-	look rate.Look // scratch
+	look   rate.Look // scratch
+	owners []int     // scratch: for each partition of a reading, its member's index plus one
 }
 
 // advise returns what one group asks for, and notes why.
@@ -77,20 +78,19 @@ func readable(t *Trigger, i int, seen *Observation) error {
 func (g *GroupState) gather(s *Settings, triggers []int, seen *Observation, m *Metric) (unsafe int) {
 	last := len(triggers) - 1
 	k, reading, look := s.Triggers[triggers[last]].Kafka, &seen.Triggers[triggers[last]], &g.look
-	from := len(look.Partitions)
-	look.Partitions = append(look.Partitions, make([]rate.Partition, len(reading.Partitions))...)
-	added, members := look.Partitions[from:], reading.Group.Members
+	members := reading.Group.Members
+	g.owners = slices.Grow(g.owners[:0], len(reading.Partitions))[:len(reading.Partitions)]
+	clear(g.owners)
 	look.Stable, look.Members, look.Neighbours = look.Stable && reading.Group.State == GroupStable, len(members), 0
 	for i := range members {
 		for _, p := range members[i].Partitions {
-			added[p].Owner = members[i].ID
+			g.owners[p] = i + 1
 		}
 		if members[i].Host == members[0].Host {
 			look.Neighbours++
 		}
 	}
 
-	look.Partitions = look.Partitions[:from]
 	for i := range reading.Partitions {
 		p := &reading.Partitions[i]
 		if !k.Counts(p.ID) || last > 0 && covered(s, triggers[:last], p) {
@@ -103,7 +103,11 @@ func (g *GroupState) gather(s *Settings, triggers []int, seen *Observation, m *M
 			unsafe++
 		}
 		m.Partitions++
-		look.Partitions = append(look.Partitions, rate.Partition{End: p.End, Position: position, Owner: added[i].Owner})
+		var owner string
+		if g.owners[i] > 0 {
+			owner = members[g.owners[i]-1].ID
+		}
+		look.Partitions = append(look.Partitions, rate.Partition{End: p.End, Position: position, Owner: owner})
 	}
 	return unsafe
 }

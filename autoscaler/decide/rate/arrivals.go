@@ -9,7 +9,7 @@ const (
 	// longestWindow bounds the history of arrivals.
 	longestWindow = 900.0
 	// falseAlarm is about the time in which chance alone passes for a change of load once.
-	falseAlarm = 4 * 3600.0
+	falseAlarm = 24 * 3600.0
 	// readJitter is how far the moment at which the broker was read may lie from the time of the look.
 	readJitter = 0.02
 )
@@ -153,7 +153,7 @@ func (a *arrivals) before(i int, t float64) int {
 
 // ample is the rate to size for: on the high side of the estimate, and as it will be once the replicas are there.
 func (l load) ample() float64 {
-	return min(max(l.rate+l.deviation, l.recent), l.rate+3*l.deviation) + l.rise
+	return min(max(l.rate+l.deviation/2, l.recent), l.rate+3*l.deviation) + l.rise
 }
 
 // least is a rate that the load surely reaches.

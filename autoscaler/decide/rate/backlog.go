@@ -37,12 +37,12 @@ func (t *track) lag() int64 { return max(0, t.End-t.Position) }
 // overdue counts the records that were there well before the latest commit, and are not in it.
 func (t *track) overdue() int64 { return max(0, t.Earlier[1]-t.Position) }
 
-// follow moves the tracks on to a look's offsets, and counts them up.
-func (g *Group) follow(look *Look, a *Advice) {
+// follow moves the tracks on to a look's offsets, and counts them up. It reports whether any has changed hands.
+func (g *Group) follow(look *Look, a *Advice) (moved bool) {
 	stuckAfter, markerAfter := g.patience()
 	for i := range g.Tracks {
 		t, p := &g.Tracks[i], &look.Partitions[i]
-		a.Arrived += t.move(p, look.Time)
+		a.Arrived, moved = a.Arrived+t.move(p, look.Time), moved || t.Owner != p.Owner
 		if !look.Stable || t.Owner == "" {
 			t.Still += look.Time - g.Seen // Time without an owner does not count.
 		}
@@ -61,6 +61,7 @@ func (g *Group) follow(look *Look, a *Advice) {
 		}
 		a.Lag += lag
 	}
+	return moved
 }
 
 // move returns how many records have arrived.

@@ -29,6 +29,8 @@ type capacity struct {
 // pool gathers the work of members that were behind, until there is enough for a measurement.
 type pool struct {
 	Opened, Latest float64
+	// Stretches counts the pieces of work in it.
+	Stretches float64
 	work
 }
 
@@ -45,8 +47,8 @@ const (
 	trustSteady = 3600.0
 	trustFallen = 120.0
 	trustMost   = 86400.0
-	// boldest is the most that a probe multiplies a proven load by. It allows for halving the count.
-	boldest = 2.4
+	// boldest is the most that a probe multiplies a proven load by. It allows for halving a count that divides unevenly.
+	boldest = 3
 )
 
 // assume takes the user's figure, if there is one, until there is a better.
@@ -64,7 +66,7 @@ func (c *capacity) hoped() float64 {
 	if c.Known {
 		return max(c.Rate, 1.2*c.Trying)
 	}
-	return max(1.5*c.Rate, 1.3*c.Trying)
+	return max(1.2*c.Rate, 1.3*c.Trying)
 }
 
 // daring is the load that a probe may put on a member, or zero if none is called for.
@@ -141,7 +143,7 @@ func (c *capacity) sample(now float64, w work) {
 	if now-p.Latest > 2*w.Seconds+1 { // Scraps of work, each picked by chance, must not add up to a measurement.
 		*p = pool{Opened: now}
 	}
-	p.Latest = now
+	p.Latest, p.Stretches = now, p.Stretches+1
 	p.add(w)
 }
 
@@ -163,7 +165,9 @@ func (c *capacity) conclude(now float64) (rate float64, ok bool) {
 		return 0, false // It may be a commit that trails, and not a member at its limit.
 	}
 
-	switch changed := math.Abs(rate-c.Rate) > c.Rate*(0.15+1/math.Sqrt(p.Done)); {
+	// Each stretch is timed to a look, and members that commit in step all err the same way.
+	noise := max(0.15, Interval*p.Stretches/p.Seconds) + 1/math.Sqrt(p.Done)
+	switch changed := math.Abs(rate-c.Rate) > noise*c.Rate; {
 	case changed && rate < c.Rate && c.Seconds > 0:
 		c.Former, c.Trust, c.Seconds = max(c.Former, c.Rate), trustFallen, 0
 	case changed || c.Trust == 0:

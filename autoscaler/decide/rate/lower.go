@@ -2,8 +2,8 @@ package rate
 
 // A lower count must have been enough for at least hold before it is taken, or holdProbe while capacity is unknown.
 const (
-	hold      = 10.0
-	holdProbe = 5.0
+	hold      = 6.0
+	holdProbe = 3.0
 )
 
 // lower returns a lower count once that has been enough for a while, and otherwise the present one.
@@ -79,7 +79,11 @@ func (s *sizing) probe() int {
 			steady++
 		}
 	}
+	// A count that has stood for a while is not disturbed just because its members happen to look idle.
+	stood := s.now - max(s.since, s.Supply.Since)
 	switch {
+	case !s.Capacity.Known && stood > 45+3*s.CommitGap && stood < trustSteady:
+		return s.count
 	case daring == 0 || 2*steady < len(s.Meters) || s.deviation > s.rate/4 && s.now-s.since < 60:
 		return s.count
 	case s.Supply.Asked > 0: // Replicas that are on their way are called off only if those at work keep up.

@@ -20,6 +20,7 @@ func (s *sizing) raise(a *Advice) (int, Basis) {
 	if a.Confirming = s.now-s.Pacing.Short < Interval/2; a.Confirming {
 		return s.count, basis
 	}
+	s.Pacing.Jittery = s.Pacing.Jittery || s.byChance()
 	return wanted, basis
 }
 
@@ -29,7 +30,7 @@ func (s *sizing) wanted(a *Advice) (int, Basis) {
 		return s.erring(a.Useful, a), ErringHigh
 	}
 	wanted, basis := 0, ForArrivals
-	repaying := func() int { return s.repaying(s.debt(s.Capacity.Rate), max(s.wait, s.lead())) }
+	repaying := func() int { return s.repaying(s.debt(s.Capacity.Rate), max(s.wait, s.lead())/3) }
 	if s.count == 0 && a.Lag > 0 || s.overloaded() {
 		if wanted = a.Needed; repaying() > wanted {
 			wanted, basis = repaying(), ForBacklog
@@ -37,17 +38,35 @@ func (s *sizing) wanted(a *Advice) (int, Basis) {
 	} else if s.debt(s.Capacity.hoped()) > s.tolerated() && 4*repaying() > 5*s.count {
 		wanted, basis = repaying(), ForBacklog
 	}
-	if !s.Capacity.Known && wanted > 0 {
+	switch {
+	case wanted > 0 && !s.Capacity.Known:
 		return s.erring(wanted, a), ErringHigh
+	case wanted > s.count && s.byChance():
+		return max(a.Needed, ceilDiv(s.Shares.even(s.members+1), s.threads())), ForArrivals
 	}
 	return wanted, basis
 }
 
-// erring holds a count that rests on no measurement to one member for each partition with lag. Every newcomer makes a
-// forming group wait longer, so it does not creep up as the lag reaches one partition after another.
+// byChance reports whether a shortage is only the queue of busy members under a load that has not changed. To repay
+// that and come back would go on for ever, so it gets the next count, for good.
+func (s *sizing) byChance() bool {
+	const steady, longestQueue = 30, 25 // seconds, and records for each member
+	if !s.Capacity.Known || s.Supply.Asked > 0 || s.now-s.since <= steady || s.rise > 0 || s.backlog >= longestQueue*float64(s.members) {
+		return false
+	}
+	busy := s.least() * s.Shares.busiest(s.members, s.hot) / s.Capacity.Rate
+	return busy > 0.6 && busy < strained
+}
+
+// erring holds a count that rests on no measurement to one member for each partition with lag. After its first second
+// it does not creep up as the lag reaches one partition after another, since every newcomer costs a rebalance.
 func (s *sizing) erring(wanted int, a *Advice) int {
+	// Kafka holds a new group's assignment back for 3 s, and again for as long as members keep coming. Replicas that are
+	// asked for this long after the last find the group at work.
+	const forming = 7.0
 	lagging, unsettled := ceilDiv(a.Lagging, s.threads()), s.Supply.Asked > 0 || s.Capacity.Rate == 0
-	if lagging < min(wanted, 3*s.count) && unsettled && s.now-s.Pacing.Woken > 1 {
+	delaying := s.count > 0 && len(s.Meters) == 0 && s.now-s.Pacing.Raised < forming
+	if creeping := unsettled && lagging < min(wanted, 3*s.count); (creeping || delaying) && s.now-s.Pacing.Woken > 1 {
 		return 0
 	}
 	return min(wanted, lagging)
@@ -65,7 +84,15 @@ func (s *sizing) overloaded() bool {
 	if s.Capacity.Known {
 		arrivals += s.rise
 	}
-	return s.carrying(arrivals, strained*s.Capacity.hoped(), strainedUnlucky*s.Capacity.hoped()) > s.count
+	capacity := s.Capacity.hoped()
+	if settled := s.Supply.Asked == 0 && s.count > 0 && s.Supply.Holding == min(s.members, len(s.Tracks)); !settled || s.hot > 0 {
+		return s.carrying(arrivals, strained*capacity, strainedUnlucky*capacity) > s.count
+	}
+	if arrivals*s.Shares.Dealt <= strainedDealt*capacity {
+		return false
+	}
+	s.Shares.Unlucky = s.Shares.Unlucky || s.Capacity.Known && s.Shares.Dealt > 1.02*s.Shares.busiest(s.members, 0)
+	return true
 }
 
 // slack is for how long a user who accepts a long wait lets a surge run, to see whether it passes.
@@ -81,7 +108,7 @@ func (s *sizing) tolerated() float64 {
 	}
 	// Records that come at random queue up by chance, and the more so the busier the member.
 	capacity := members * s.Capacity.hoped()
-	busy := min(s.rate/capacity, target)
+	busy := min(s.rate/capacity, s.target())
 	return seconds*capacity + (busy*members+2*math.Sqrt(members)+4)/(2*(1-busy))
 }
 

@@ -4,7 +4,7 @@
 // Lag says how much work waits, and nothing of how much is coming. So the count rests on four estimates:
 //
 //   - the arrival rate, from end offsets, which no commit or rebalance disturbs (arrivals.go);
-//   - the capacity of a member, from the commits of members that are behind (meter.go, capacity.go, ceiling.go);
+//   - the capacity of a member, from the commits of members that are behind (meter.go, surge.go, capacity.go, ceiling.go);
 //   - the backlog, which is lag without the work that is done but not yet committed (backlog.go, trail.go);
 //   - the placement of partitions, which do not split (placement.go).
 //
@@ -130,16 +130,16 @@ func (g *Group) Advise(config Config, look *Look) Advice {
 		g.begin(look)
 	}
 	var a Advice
-	g.follow(look, &a)
+	moved := g.follow(look, &a)
 	g.Arrivals.add(look.Time, a.Arrived)
 	load := g.Arrivals.estimate(g.lead())
 
-	g.followOwners(look)
+	g.followOwners(look, moved)
 	g.followSupply(look)
 	g.Capacity.assume(config.Capacity / float64(g.threads()))
 	g.readMeters(look.Time, load)
 	g.followTrail(look.Time)
-	g.Shares.update(look.Time, g.Tracks)
+	g.Shares.update(look.Time, load.since, g.Tracks, g.Meters)
 	g.Seen = look.Time
 
 	g.size(config, look, load, &a)

@@ -5,11 +5,16 @@ import "math"
 const (
 	// The count is chosen so that a member with a full hand of partitions works for the share target of its time, and is
 	// raised once that passes the share strained. The gap between them keeps noise from moving it.
-	target   = 0.9
+	target   = 0.94
 	strained = 0.98
-	// The same two for a member that is unlucky enough to get the heaviest partitions.
+	// The same two for the member that gets the heaviest partition.
 	targetUnlucky   = 0.96
 	strainedUnlucky = 1.0
+	// strainedDealt is for the busiest member of a settled group, whose partitions are known.
+	strainedDealt = 0.99
+	// A member is left more idle time where records take long, or where queues have formed by chance.
+	targetSlow    = 0.85
+	targetJittery = 0.8
 	// chanceQueue is how many records wait for a member near the target by chance alone.
 	chanceQueue = 2.0
 )
@@ -23,8 +28,10 @@ type pacing struct {
 	Peak  int
 	// Trial is the load that the advised probe would put on the busiest member. A minimum may yet forbid it.
 	Trial float64
-	// Woken is when the count last began to err high.
-	Woken float64
+	// Raised is when the count last went up, and Woken when it last began to, with no replicas on their way.
+	Raised, Woken float64
+	// Jittery says that chance alone has once called for more, so the count that it was is not taken again.
+	Jittery bool
 }
 
 // sizing is one look's arithmetic.
@@ -43,10 +50,10 @@ func (g *Group) size(config Config, look *Look, l load, a *Advice) {
 	s.weigh()
 	a.Arrivals, a.Forecast, a.Backlog, a.Hot = l.rate, l.rate+l.rise, s.backlog, s.hot
 	a.Capacity, a.Measured, a.Useful = g.Capacity.Rate*float64(g.threads()), g.Capacity.Known, g.useful()
-	a.Needed = s.carrying(l.ample(), target*g.Capacity.Rate, targetUnlucky*g.Capacity.Rate)
+	a.Needed = s.carrying(l.ample(), s.target()*g.Capacity.Rate, targetUnlucky*g.Capacity.Rate)
 
 	if a.Replicas, a.Basis = s.raise(a); a.Replicas > s.count {
-		g.Pacing.Spare, g.Capacity.Trying = 0, 0
+		g.Pacing.Spare, g.Capacity.Trying, g.Pacing.Raised = 0, 0, s.now
 		if g.Supply.Asked == 0 {
 			g.Pacing.Woken = s.now
 		}
@@ -54,6 +61,15 @@ func (g *Group) size(config Config, look *Look, l load, a *Advice) {
 		a.Replicas, a.Basis = s.lower(a)
 	}
 	s.limit(a)
+}
+
+// target returns the share of its time that a member is to work. Records that come at random queue up, and at a share
+// b one in a hundred waits for about 3/(1-b) of them. With 1 s a record and a wait of 30 s, that allows 0.9.
+func (s *sizing) target() float64 {
+	if s.Pacing.Jittery {
+		return targetJittery
+	}
+	return min(max(1-3/(s.Capacity.Rate*s.wait), targetSlow), target)
 }
 
 // weigh finds the hot partitions, and the backlog that more replicas could do something about.
