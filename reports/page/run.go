@@ -97,8 +97,12 @@ func (v runView) SetupRows() []row {
 			human.Count(topic.Partitions, "partition"), cmp.Or(topic.Keys, "none"), topic.Rate)
 	}
 	if consumer.WorkTimeSeconds > 0 {
-		add("Consumer", "%s a record, %s, starts in %s, commits every %s", human.Seconds(consumer.WorkTimeSeconds),
-			human.Count(consumer.Threads, "thread"), human.Seconds(consumer.StartupSeconds), human.Seconds(consumer.CommitIntervalSeconds))
+		commits := ""
+		if setup.Queue == nil {
+			commits = ", commits every " + human.Seconds(consumer.CommitIntervalSeconds)
+		}
+		add("Consumer", "%s a record, %s, starts in %s%s", human.Seconds(consumer.WorkTimeSeconds),
+			human.Count(consumer.Threads, "thread"), human.Seconds(consumer.StartupSeconds), commits)
 	}
 	add("Replicas", "%d to %d, %d at the start", setup.Scaling.MinReplicas, setup.Scaling.MaxReplicas, setup.Initial.Replicas)
 	if v.Autoscaler != "none" {
@@ -138,6 +142,9 @@ func (v runView) Waterfalls() []waterfall {
 	for _, scaleUp := range scaleUps {
 		w, offset := waterfall{ScaleUp: scaleUp, End: scaleUp.T + length(scaleUp)}, 0.0
 		for i, stage := range record.Stages[:min(len(scaleUp.Stages)+1, len(record.Stages))] {
+			if stage == record.StageAssigned && v.Setup.Queue != nil {
+				continue // It takes no time, since there are no partitions to wait for.
+			}
 			bar := waterfallBar{"never", human.Capital(human.Stage(stage)), "never", offset, 100 - offset}
 			if i < len(scaleUp.Stages) {
 				seconds := scaleUp.Stages[i].Seconds
