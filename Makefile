@@ -17,6 +17,7 @@ PACKAGES  ?= ./...
 TESTFLAGS ?=
 LABELS    ?= !long
 OUT       ?= lagrig-out/e2e
+VULNDB    ?= https://vuln.go.dev
 
 GO_BUILD     = go build -ldflags '-s -w -X github.com/lagrig/lagrig/internal/cli.version=$(VERSION)'
 # The linter runs vet, and tests need no profile-guided build. Each would go over every dependency once more.
@@ -31,7 +32,8 @@ PREPARE = go mod download && bin/lagrig kind prepare --install
 # SANDBOX confines a command on machines that need it (docs/kind.md), and adds nothing on others.
 SANDBOX = kind/sandbox/sandbox.sh
 
-.PHONY: e2e-long help build bin/lagrig test lint integration test-cluster e2e install dist clean
+.PHONY: help build bin/lagrig test lint vulncheck integration test-cluster e2e e2e-long setups install dist clean
+.PHONY: conformance fidelity bench bench-rate bench-rate-kind pgo
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -48,6 +50,9 @@ test: ## Run the tests that need only Go, under the race detector if there is a 
 lint: ## Check formatting, and lint all code under all build tags
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on:" $$unformatted; exit 1; }
 	$(GOLANGCI) run $(PACKAGES)
+
+vulncheck: ## Look for known vulnerabilities in the code that the programs reach; VULNDB=URL names another database
+	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 -db $(VULNDB) ./cmd/...
 
 # Only the packages that the tag changes: those with tests of their own under it, and those that ask for a broker.
 integration: PACKAGES = $(sort $(dir $(shell grep -rlx --include='*_test.go' '//go:build integration' .) \
@@ -97,7 +102,6 @@ clean: ## Remove what the other targets wrote into this folder
 fidelity: bin/lagrig ## Hold the simulator against kind, Kafka and KEDA; AT_ONCE=3 plays several scenarios at a time
 	$(PREPARE) node kafka keda >/dev/null
 	$(SANDBOX) run $(GO_TEST) -tags fidelity -count=1 -timeout 60m -v -parallel $(or $(AT_ONCE),1) ./e2e/fidelity $(TESTFLAGS)
-.PHONY: fidelity
 
 bench-rate: ## Hold policy rate against KEDA's best settings in the simulator; SEED=n generates other scenarios
 	$(GO_TEST) -tags bench -count=1 -timeout 120m -v -bench . ./e2e/ratebench/insim -seed $(or $(SEED),1) $(TESTFLAGS)
@@ -105,8 +109,7 @@ bench-rate: ## Hold policy rate against KEDA's best settings in the simulator; S
 bench-rate-kind: bin/lagrig ## Time policy rate against real KEDA on kind
 	$(PREPARE) node kafka keda >/dev/null
 	$(SANDBOX) run $(GO_TEST) -tags bench -count=1 -timeout 60m -v ./e2e/ratebench/onkind $(TESTFLAGS)
-.PHONY: bench-rate bench-rate-kind
-.PHONY: bench pgo
+
 bench: bin/lagrig ## Measure loadgen beside its peers, on the discarding broker and Apache Kafka; takes RUN=TestPeers/discard
 	[ -x bin/rdkafka_performance ] || { loadgen/bench/rdkafka-performance.sh bin/rdkafka; ln -sf rdkafka/rdkafka_performance bin/; }
 	$(GO_BUILD) -o bin/ ./cmd/loadgen ./loadgen/bench/pooled
@@ -115,12 +118,11 @@ bench: bin/lagrig ## Measure loadgen beside its peers, on the discarding broker 
 
 pgo: ## Record the CPU profile that guides the compiler when it builds loadgen
 	$(GO_TEST) -run '^$$' -bench Send -benchtime 4000000x -cpu 1 -o bin/loadgen.test -cpuprofile cmd/loadgen/default.pgo ./loadgen
-.PHONY: conformance
+
 conformance: bin/lagrig ## Compare policy lag with real KEDA on kind; takes RUN=Scenarios, TESTFLAGS='-seed N -store'
 	$(PREPARE) node kafka keda >/dev/null
 	$(SANDBOX) run $(GO_TEST) -tags conformance -count=1 -timeout 20m -v ./e2e/conformance -run '^Test$(or $(RUN),Cases)$$' $(TESTFLAGS)
 
-.PHONY: setups
 setups: bin/lagrig ## Run the examples against secured Apache Kafka and other real servers (docs/examples.md)
 	parts=$$($(PREPARE) kafka $(if $(KUBEBUILDER_ASSETS),,control-plane)); eval "$$parts"; \
 	$(SANDBOX) run-with-api $(GO_TEST) -tags integration,setups -count=1 -timeout 20m -v ./e2e/setups $(TESTFLAGS)

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lagrig/lagrig/autoscaler/manifest"
+	"github.com/lagrig/lagrig/internal/suggest"
 )
 
 // convention is how applications name the variable for one of a trigger's keys. Names are folded first.
@@ -73,7 +74,7 @@ func (t trigger) workloadMentions(names string) bool {
 
 // mayName reports whether a variable could hold the group or the topic. A Kafka Streams application id is a group.
 func mayName(variable string) bool {
-	name := fold(variable)
+	name := suggest.Fold(variable)
 	return strings.Contains(name, "applicationid") || strings.Contains(name, "group") || strings.Contains(name, "topic")
 }
 
@@ -82,7 +83,7 @@ func mayName(variable string) bool {
 func (t trigger) contradiction(c convention) (name string, value manifest.Value, certain bool) {
 	for _, container := range t.scaled.Workload.Containers {
 		for _, variable := range slices.Sorted(maps.Keys(container.Env)) {
-			folded, candidate := fold(variable), container.Env[variable]
+			folded, candidate := suggest.Fold(variable), container.Env[variable]
 			if !c.likely.MatchString(folded) || otherUse.MatchString(folded) {
 				continue
 			}

@@ -98,7 +98,7 @@ func (t trigger) meant(name string) (api.Key, bool) {
 	if key, known := api.LookupKey(t.api.Type, name); known {
 		return key, true
 	}
-	if key, known := api.LookupKey(t.api.Type, synonyms[fold(name)]); known {
+	if key, known := api.LookupKey(t.api.Type, synonyms[suggest.Fold(name)]); known {
 		return key, true
 	}
 	var names []string
@@ -111,7 +111,7 @@ func (t trigger) meant(name string) (api.Key, bool) {
 func (t trigger) strayKey(written, name string) {
 	path := t.key(written)
 	key, isKey := t.meant(name)
-	field := cmp.Or(synonyms[fold(name)], suggest.Nearest(name, homeKeys))
+	field := cmp.Or(synonyms[suggest.Fold(name)], suggest.Nearest(name, homeKeys))
 	switch home, isField := homes[field]; {
 	case isField && (field == name || !isKey):
 		t.report(Error, RuleMisplacedKey, path, "%s is in the trigger's metadata, where KEDA ignores it.", name).

@@ -98,7 +98,7 @@ func (s *scaler) fields() {
 func (s *scaler) strayField(p yamldoc.Problem) bool {
 	written := lastKey(p.Path)
 	parent := strings.TrimSuffix(p.Path, "."+written)
-	key := cmp.Or(p.Nearest, synonyms[fold(written)], suggest.Nearest(written, homeKeys))
+	key := cmp.Or(p.Nearest, synonyms[suggest.Fold(written)], suggest.Nearest(written, homeKeys))
 	if _, exact := homes[written]; exact {
 		key = written
 	}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/lagrig/lagrig/internal/suggest"
 )
 
 // triggerTypes are the scalers of KEDA 2.20.
@@ -85,15 +87,11 @@ func invert(names map[string]string) map[string]string {
 	inverted := map[string]string{}
 	for key, others := range names {
 		for other := range strings.FieldsSeq(others) {
-			inverted[fold(other)] = key
+			inverted[suggest.Fold(other)] = key
 		}
 	}
 	return inverted
 }
-
-var separators = strings.NewReplacer(".", "", "_", "", "-", "")
-
-func fold(name string) string { return separators.Replace(strings.ToLower(name)) }
 
 // The minor releases of KEDA 2 that first had a field, by its path, or a key of a Kafka trigger.
 var (

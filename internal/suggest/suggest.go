@@ -16,10 +16,10 @@ var separators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")
 // Nearest returns the valid name closest to name, or "" if none is close enough to be a slip of the hand. Letter case
 // and separators cost nothing, so lag_threshold finds lagThreshold. Of equally close names the first wins.
 func Nearest(name string, valid []string) string {
-	typed := fold(name)
+	typed := Fold(name)
 	best, fewest := "", min(max(1, (len(typed)+1)/3), maxEdits)+1
 	for _, candidate := range valid {
-		folded := fold(candidate)
+		folded := Fold(candidate)
 		if gap := len(folded) - len(typed); max(gap, -gap) >= fewest {
 			continue
 		}
@@ -41,7 +41,8 @@ func Hint(name string, valid []string) string {
 	return ""
 }
 
-func fold(name string) string { return separators.Replace(strings.ToLower(name)) }
+// Fold drops letter case and separators, so that lag_threshold and lagThreshold are the same.
+func Fold(name string) string { return separators.Replace(strings.ToLower(name)) }
 
 // distance is the edit distance, with two swapped neighbours counting as one edit.
 func distance(a, b string) int {
@@ -61,7 +62,7 @@ func completion(typed string, valid []string) string {
 	const shortest = 4
 	found := ""
 	for _, candidate := range valid {
-		if len(typed) >= shortest && strings.HasPrefix(fold(candidate), typed) {
+		if len(typed) >= shortest && strings.HasPrefix(Fold(candidate), typed) {
 			if found != "" {
 				return ""
 			}

@@ -48,6 +48,10 @@ type page struct {
 	Grace        int
 	Topics       []topic
 	Supplied     []supplied
+	// Queue says that the load goes to an SQS trigger's queue, and not to topics.
+	Queue bool
+	// Load is the rate during the burst, on each topic or on the queue.
+	Load string
 	// Proposed names the replicas whose capacity the rate was derived from, if it was.
 	Proposed                             string
 	Quiet, Burst, Drain, Tail, DrainedBy string
@@ -58,7 +62,6 @@ type topic struct {
 	Name       string
 	Hidden     bool // The name comes from a Secret.
 	Partitions int
-	Rate       string
 }
 
 type supplied struct {
@@ -84,7 +87,7 @@ func Write(w io.Writer, scaled *manifest.Scaled, facts Facts) (missing []string,
 	if err := p.sizeTopics(); err != nil {
 		return nil, err
 	}
-	p.chooseRates(int(*cmp.Or(scaled.Value.Spec.MaxReplicaCount, new(int32(api.DefaultMaxReplicaCount)))))
+	p.chooseRate(int(*cmp.Or(scaled.Value.Spec.MaxReplicaCount, new(int32(api.DefaultMaxReplicaCount)))))
 	return p.Missing, layout.Execute(w, p)
 }
 
@@ -96,6 +99,7 @@ func (p *page) schedule() {
 }
 
 func (p *page) readTriggers(scaled *manifest.Scaled) {
+	kafka := slices.ContainsFunc(scaled.Value.Spec.Triggers, api.Trigger.IsKafka)
 	for i, trigger := range scaled.Value.Spec.Triggers {
 		key := supplied{cmp.Or(trigger.Name, trigger.Type), api.Keys(trigger.Type) == nil}
 		switch {
@@ -108,12 +112,14 @@ func (p *page) readTriggers(scaled *manifest.Scaled) {
 					p.Topics = append(p.Topics, topic{Name: name, Hidden: value.Secret && value.Known})
 				}
 			}
+		case trigger.Type == api.TriggerSQS && !kafka && !p.Queue:
+			p.Queue = true
 		case trigger.Type != api.TriggerCron && !slices.Contains(p.Supplied, key):
 			p.Supplied = append(p.Supplied, key)
 			p.Missing = append(p.Missing, fmt.Sprintf("the value of the %s trigger over time", key.Key))
 		}
 	}
-	if p.Topics == nil {
+	if p.Topics == nil && !p.Queue {
 		p.Topics = []topic{{Name: "records"}} // The triggers name none, so any name serves.
 	}
 }
@@ -137,15 +143,18 @@ func (p *page) sizeTopics() error {
 	return nil
 }
 
-// chooseRates proposes half of the capacity: enough to make it scale, and little enough that it can catch up.
-func (p *page) chooseRates(maxReplicas int) {
+// chooseRate proposes half of the capacity: enough to make it scale, and little enough that it can catch up.
+func (p *page) chooseRate(maxReplicas int) {
 	if p.WorkTime == 0 {
 		p.Missing = append(p.Missing, "the consumer's speed, as the time that one record takes (--work-time)")
 	}
 	rate, threads := p.Rate, max(p.Threads, 1)
-	narrowest := slices.MinFunc(p.Topics, func(a, b topic) int { return a.Partitions - b.Partitions }).Partitions
-	if members := min(narrowest, maxReplicas*threads); rate == 0 && p.WorkTime > 0 && members > 0 {
-		rate = float64(members) / p.WorkTime.Seconds() / 2 / float64(len(p.Topics))
+	members := maxReplicas * threads
+	for _, t := range p.Topics {
+		members = min(members, t.Partitions)
+	}
+	if rate == 0 && p.WorkTime > 0 && members > 0 {
+		rate = float64(members) / p.WorkTime.Seconds() / 2 / float64(max(1, len(p.Topics)))
 		rate, _ = strconv.ParseFloat(strconv.FormatFloat(rate, 'g', 3, 64), 64) // Three digits.
 		p.Proposed = english.Plural((members+threads-1)/threads, "replica", "")
 	}
@@ -153,7 +162,5 @@ func (p *page) chooseRates(maxReplicas int) {
 		p.Missing = append(p.Missing, "the load (--rate; one is proposed once the partitions and the speed are known)")
 		return
 	}
-	for i := range p.Topics {
-		p.Topics[i].Rate = strconv.FormatFloat(rate, 'f', -1, 64)
-	}
+	p.Load = strconv.FormatFloat(rate, 'f', -1, 64)
 }

@@ -67,3 +67,11 @@ func TestItInventsNoFact(t *testing.T) {
 		t.Errorf("loading gave %v, want the empty values refused:\n%s", err, text)
 	}
 }
+
+func TestAQueueGetsTheLoadAndNeedsNoPartitions(t *testing.T) {
+	const queue = "{type: aws-sqs-queue, metadata: {queueURL: 'https://sqs.example/1/q', awsRegion: eu-west-1}}"
+	text, missing, s, err := scaffolded(t, queue, scaffold.Facts{WorkTime: 20 * time.Millisecond})
+	if err != nil || missing != nil || s.Offered(time.Minute) != 200 || strings.Contains(text, "topics:") {
+		t.Fatalf("missing %v, error %v:\n%s", missing, err, text)
+	}
+}

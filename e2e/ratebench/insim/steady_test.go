@@ -75,7 +75,7 @@ func backlogEnd(d draw, run *record.Run, needed int) float64 {
 
 // BenchmarkDay plays 24 hours at the controller's own look interval.
 func BenchmarkDay(b *testing.B) {
-	for _, partitions := range []int{12, 120} {
+	for _, partitions := range []int{12, 64, 120} {
 		b.Run(fmt.Sprint(partitions, " partitions"), func(b *testing.B) {
 			scenario := parse(b, draw{
 				name: "day", seconds: 86400, partitions: partitions, work: 0.01, commit: 5, threads: 1, min: 1,
