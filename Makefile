@@ -33,10 +33,10 @@ PREPARE = go mod download && bin/lagrig kind prepare --install
 SANDBOX = kind/sandbox/sandbox.sh
 
 .PHONY: help build bin/lagrig test lint vulncheck integration test-cluster e2e e2e-long setups install dist clean
-.PHONY: conformance fidelity bench bench-rate bench-rate-kind pgo
+.PHONY: conformance fidelity bench bench-commands bench-rate bench-rate-kind pgo
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build every program into bin/
 	$(GO_BUILD) -o bin/ ./cmd/...
@@ -102,6 +102,9 @@ clean: ## Remove what the other targets wrote into this folder
 fidelity: bin/lagrig ## Hold the simulator against kind, Kafka and KEDA; AT_ONCE=3 plays several scenarios at a time
 	$(PREPARE) node kafka keda >/dev/null
 	$(SANDBOX) run $(GO_TEST) -tags fidelity -count=1 -timeout 60m -v -parallel $(or $(AT_ONCE),1) ./e2e/fidelity $(TESTFLAGS)
+
+bench-commands: build ## Time every command on generated inputs of three sizes; takes RUN=Scenarios/tune
+	$(GO_TEST) -tags bench -run '^$$' -bench '$(or $(RUN),.)' -benchtime 500ms -timeout 30m ./e2e/timings
 
 bench-rate: ## Hold policy rate against KEDA's best settings in the simulator; SEED=n generates other scenarios
 	$(GO_TEST) -tags bench -count=1 -timeout 120m -v -bench . ./e2e/ratebench/insim -seed $(or $(SEED),1) $(TESTFLAGS)
