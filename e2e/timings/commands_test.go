@@ -4,10 +4,10 @@ package timings
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"syscall"
 	"testing"
 	"time"
 
@@ -27,13 +27,22 @@ func (f folder) run(program string, args ...string) (megabytes float64, cpu time
 	if err != nil {
 		f.Fatal(err)
 	}
-	cmd := exec.CommandContext(f.Context(), path, args...)
+	// The kernel starts a child's peak at its parent's, so GNU time stands between.
+	peak := filepath.Join(f.dir, "peak")
+	cmd := exec.CommandContext(f.Context(), "time", append([]string{"--format=%M", "--output=" + peak, path}, args...)...)
 	cmd.Dir = f.dir
 	if output, err := cmd.CombinedOutput(); err != nil {
 		f.Fatalf("%s: %v\n%s", cmd, err, output[max(0, len(output)-2000):])
 	}
-	state := cmd.ProcessState
-	return float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1000, state.UserTime() + state.SystemTime()
+	var kilobytes float64
+	text, err := os.ReadFile(peak)
+	if err == nil {
+		_, err = fmt.Sscan(string(text), &kilobytes)
+	}
+	if err != nil {
+		f.Fatal(err)
+	}
+	return kilobytes * 1024 / 1e6, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
 
 // timed times a program on each size of input. arguments makes that input.
