@@ -8,18 +8,14 @@ import (
 
 // shares estimates how the arrivals divide among the partitions.
 //
-// Kafka evens out the number of partitions that members hold, not their load, so the heaviest partition comes with a
-// full hand of others. With 12 even partitions, 7 to 11 members sustain no more than 6 do, as one of them still holds two.
+// Kafka evens out the number of partitions that members hold, not their load, so the busiest member may get the
+// heaviest ones. With 12 even partitions, 7 to 11 members sustain no more than 6 do, as one of them still holds two.
 type shares struct {
 	Updated float64
 	// Each follows the tracks. Heaviest[k] is the share of the k heaviest partitions together.
 	Each, Heaviest []float64
-	// Spread is the standard deviation of all shares but the heaviest.
-	Spread float64
 	// Dealt is the busiest member's share as the partitions now lie, or zero until that has been worked out.
 	Dealt float64
-	// Unlucky says that heavy partitions have once met on one member and overloaded it, so that is allowed for.
-	Unlucky bool
 }
 
 // update works the shares out every second after the load has changed, and less often as it stays.
@@ -69,17 +65,10 @@ func (s *shares) rank() {
 	s.Heaviest = append(append(s.Heaviest[:0], s.Each...), 0)
 	slices.Sort(s.Heaviest[:len(s.Each)])
 	slices.Reverse(s.Heaviest)
-	squares := -s.Heaviest[1] * s.Heaviest[1]
-	for k, share := range s.Each {
+	for k := range s.Each {
 		s.Heaviest[k+1] += s.Heaviest[k]
-		squares += share * share
 	}
-	s.Spread = math.Sqrt(max(0, squares/s.others()-s.usual()*s.usual()))
 }
-
-// others counts the partitions beside the heaviest, and usual is their mean share.
-func (s *shares) others() float64 { return float64(max(1, len(s.Each)-1)) }
-func (s *shares) usual() float64  { return (s.Heaviest[len(s.Each)] - s.Heaviest[1]) / s.others() }
 
 // of returns the share of some partitions together.
 func (s *shares) of(partitions []int) (share float64) {
@@ -89,37 +78,27 @@ func (s *shares) of(partitions []int) (share float64) {
 	return share
 }
 
-// hand returns the share to allow for in a member with so many partitions, hot ones aside: the heaviest, and others
-// that weigh a standard deviation more than usual. Once that has proved too little, it is all the heaviest.
-func (s *shares) hand(partitions, hot int) float64 {
-	worst := s.Heaviest[hot+partitions] - s.Heaviest[hot]
-	if hot > 0 || s.Unlucky {
-		return worst
-	}
-	drawn := float64(partitions - 1)
-	return min(worst, s.Heaviest[1]+drawn*s.usual()+s.Spread*math.Sqrt(drawn*(1-drawn/s.others())))
-}
-
 // hot counts the partitions that each get more than the given share.
 func (s *shares) hot(share float64) int {
 	return sort.Search(len(s.Each), func(k int) bool { return s.Heaviest[k+1]-s.Heaviest[k] <= share })
 }
 
 // members returns the fewest members of which none gets more than the usual share from average partitions, nor more
-// than the unlucky share from a heavy hand. No count helps a hot partition, so each of those takes one member and is
+// than the unlucky share from the heaviest. No count helps a hot partition, so each of those takes one member and is
 // otherwise left out.
 func (s *shares) members(usual, unlucky float64, hot int) int {
 	rest := len(s.Each) - hot
 	others := s.Heaviest[len(s.Each)] - s.Heaviest[hot]
 	each := sort.Search(rest, func(k int) bool {
-		return s.hand(k+1, hot) > unlucky || others*float64(k+1) > usual*float64(rest)
+		return s.Heaviest[hot+k+1]-s.Heaviest[hot] > unlucky || others*float64(k+1) > usual*float64(rest)
 	})
 	return hot + ceilDiv(rest, max(1, each))
 }
 
 // busiest returns the most that one of so many members may get, hot partitions aside.
 func (s *shares) busiest(members, hot int) float64 {
-	return s.hand(ceilDiv(len(s.Each)-hot, max(1, members-hot)), hot)
+	each := ceilDiv(len(s.Each)-hot, max(1, members-hot))
+	return s.Heaviest[hot+each] - s.Heaviest[hot]
 }
 
 // even rounds a number of members up to the next that lightens the busiest.

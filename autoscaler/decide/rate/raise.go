@@ -85,14 +85,11 @@ func (s *sizing) overloaded() bool {
 		arrivals += s.rise
 	}
 	capacity := s.Capacity.hoped()
-	if settled := s.Supply.Asked == 0 && s.count > 0 && s.Supply.Holding == min(s.members, len(s.Tracks)); !settled || s.hot > 0 {
-		return s.carrying(arrivals, strained*capacity, strainedUnlucky*capacity) > s.count
+	if settled := s.Supply.Asked == 0 && s.count > 0 && s.Supply.Holding == min(s.members, len(s.Tracks)); settled && !s.Capacity.Known {
+		// A lower bound is what the busiest member has done, so the worst placement would always seem too much for it.
+		return arrivals*s.Shares.Dealt > strained*capacity
 	}
-	if arrivals*s.Shares.Dealt <= strainedDealt*capacity {
-		return false
-	}
-	s.Shares.Unlucky = s.Shares.Unlucky || s.Capacity.Known && s.Shares.Dealt > 1.02*s.Shares.busiest(s.members, 0)
-	return true
+	return s.carrying(arrivals, strained*capacity, strainedUnlucky*capacity) > s.count
 }
 
 // slack is for how long a user who accepts a long wait lets a surge run, to see whether it passes.

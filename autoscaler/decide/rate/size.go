@@ -7,11 +7,9 @@ const (
 	// raised once that passes the share strained. The gap between them keeps noise from moving it.
 	target   = 0.94
 	strained = 0.98
-	// The same two for the member that gets the heaviest partition.
+	// The same two for a member that is unlucky enough to get the heaviest partitions.
 	targetUnlucky   = 0.96
 	strainedUnlucky = 1.0
-	// strainedDealt is for the busiest member of a settled group, whose partitions are known.
-	strainedDealt = 0.99
 	// A member is left more idle time where records take long, or where queues have formed by chance.
 	targetSlow    = 0.85
 	targetJittery = 0.8
