@@ -24,8 +24,8 @@ type world struct {
 	Jump          int64
 	// Fetch makes a member take up to so many records from one partition before it turns to the next.
 	Fetch int64
-	// Stall is the seconds for which a rebalance stops all members.
-	Stall float64
+	// Stall is the seconds for which a rebalance stops all members, and Start those that a replica takes to join.
+	Stall, Start float64
 	// Blocked stops partition 1. Markers ends each partition in an offset that is never consumed.
 	Blocked, Markers bool
 	// Dump adds so many records at once.
@@ -38,7 +38,7 @@ type world struct {
 
 const (
 	modelTick  = 0.05
-	modelStart = 2.0 // seconds from asking for a replica until it joins
+	modelStart = 2.0 // seconds
 )
 
 type model struct {
@@ -65,7 +65,7 @@ type modelMember struct {
 
 func (m *model) scale(replicas int) {
 	if replicas != m.replicas.Desired {
-		m.replicas.Desired, m.replicas.Current, m.joinAt = replicas, replicas, m.now+modelStart
+		m.replicas.Desired, m.replicas.Current, m.joinAt = replicas, replicas, m.now+cmp.Or(m.Start, modelStart)
 	}
 	if replicas < m.replicas.Ready {
 		m.joinAt = m.now

@@ -166,3 +166,27 @@ func TestRateAtRest(t *testing.T) {
 		}
 	}
 }
+
+// A replica that a surge overruns seems slower than it is. Taken for its capacity, that would hold spare replicas for an hour.
+func TestRateSettlesAfterASurgeAtAnyPhase(t *testing.T) {
+	for _, consumer := range []world{{Commit: 1}, {Commit: 1, Fetch: 40}, {Commit: 2}, {Commit: 5}, {Commit: 5, Fetch: 40}} {
+		for phase := range 20 {
+			for _, start := range []float64{2, 2.5, 3, 3.5} {
+				m, s := model{world: consumer}, rateSettings(t, "{minReplicaCount: 1, kafka: {offsetResetPolicy: earliest}}")
+				m.Partitions, m.Capacity, m.Start = 12, 50, start
+				state := decide.NewState(s, noon)
+				// A producer that is starting up seems to change its rate more than once.
+				until := 10*time.Second + time.Duration(phase)*decide.LookInterval
+				for _, m.Rate = range []float64{0, 140, 60, 220} {
+					m.play(s, state, until, func(*decide.Decision) {})
+					until += 2 * decide.LookInterval
+				}
+				m.Rate = 140
+				m.play(s, state, 100*time.Second, func(*decide.Decision) {})
+				if count := m.replicas.Desired; count < 3 || count > 4 {
+					t.Errorf("%+v, phase %d: %d replicas, where 3 are needed", m.world, phase, count)
+				}
+			}
+		}
+	}
+}

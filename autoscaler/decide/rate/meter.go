@@ -25,25 +25,15 @@ type meter struct {
 	Stretch work
 	// Opened is the start of the window over which a lower bound is taken.
 	Opened float64
-	// Surged says that this window began with a change of load, and Handed that a rebalance has made it commit.
-	Surged, Handed bool
 }
 
-const (
-	// boundWindow is long enough for the time between two looks to matter little.
-	boundWindow = 5.0
-	// blind is the gap between looks beyond which the time of a commit is not known.
-	blind = 8 * Interval
-)
+// boundWindow is long enough for the time between two looks to matter little.
+const boundWindow = 5.0
 
 // followOwners starts the meters afresh when partitions have changed hands. A broker shows no owners during a
 // rebalance, so until it ends the members are taken to work on.
 func (g *Group) followOwners(look *Look, changed bool) {
-	rebalancing := !look.Stable && look.Members > 0
-	if rebalancing || changed {
-		g.readHandover(look.Time)
-	}
-	if rebalancing {
+	if !look.Stable && look.Members > 0 {
 		for i := range g.Meters {
 			g.Meters[i].Assigned = look.Time
 		}
@@ -82,6 +72,7 @@ func (g *Group) followOwners(look *Look, changed bool) {
 
 // readMeters updates the capacity and the backlog from the commits of one look.
 func (g *Group) readMeters(now float64, l load) {
+	const blind = 8 * Interval // After a longer gap between looks, the time of a commit is not known.
 	served, behind := g.Capacity.hoped()*(now-g.Seen), 0
 	for i := range g.Meters {
 		m := &g.Meters[i]
@@ -102,7 +93,6 @@ func (g *Group) readMeters(now float64, l load) {
 			g.open(m, now)
 		default:
 			g.drain(m, served)
-			g.openAtSurge(m, now, l)
 		}
 		if m.Behind && m.Steady {
 			behind++
@@ -131,9 +121,6 @@ func (g *Group) commit(m *meter, now, done float64, l load) {
 	g.Capacity.glimpse(left > 0)
 	if m.Steady {
 		g.Trail.add(now, overdue, w)
-	}
-	if m.Handed = false; m.Steady && m.Surged {
-		g.readSurge(m, now)
 	}
 
 	busy := g.busy(m, left, w)
@@ -193,7 +180,7 @@ func (g *Group) overdue(m *meter) float64 {
 // open starts a window. Records that are there may be finished or in hand, so they do not count. Those that trail are
 // the exception, since as many will trail at the window's end.
 func (g *Group) open(m *meter, at float64) {
-	m.Opened, m.Surged = at, false
+	m.Opened = at
 	for _, i := range m.Partitions {
 		switch t := &g.Tracks[i]; {
 		case t.Advance == 0:

@@ -4,7 +4,7 @@
 // Lag says how much work waits, and nothing of how much is coming. So the count rests on four estimates:
 //
 //   - the arrival rate, from end offsets, which no commit or rebalance disturbs (arrivals.go);
-//   - the capacity of a member, from the commits of members that are behind (meter.go, surge.go, capacity.go, ceiling.go);
+//   - the capacity of a member, from the commits of members that are behind (meter.go, capacity.go, ceiling.go);
 //   - the backlog, which is lag without the work that is done but not yet committed (backlog.go, trail.go);
 //   - the placement of partitions, which do not split (placement.go).
 //
