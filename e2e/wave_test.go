@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +18,7 @@ import (
 	"sigs.k8s.io/e2e-framework/klient/wait"
 	"sigs.k8s.io/e2e-framework/klient/wait/conditions"
 
+	sleep "github.com/lagrig/lagrig/internal/wait"
 	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/reports/terminal"
 	"github.com/lagrig/lagrig/scenarios"
@@ -31,6 +34,7 @@ type trial struct {
 	vary func(*scenarios.Scenario)
 
 	done chan struct{}
+	plan *scenarios.Plan
 	run  *record.Run
 	err  error
 }
@@ -62,25 +66,35 @@ func (w *wave) It(text string, t *trial, judge func(run *record.Run)) {
 	})
 }
 
-// play readies the cluster for every trial first, so that no image is built while a run is being timed.
+// stagger keeps the runs of a wave from starting their pods all at once, which on two cores can stall the broker.
+const stagger = 8 * time.Second
+
+// play readies the cluster for every trial first, so that no image is built while a run is being timed. The longest
+// starts first.
 func (w *wave) play() {
-	plans := make([]*scenarios.Plan, len(w.trials))
-	for i, t := range w.trials {
-		if plans[i], t.err = t.plan(); t.err == nil {
-			_, t.err = environment.Prepare(suiteContext, plans[i])
+	var ready []*trial
+	for _, t := range w.trials {
+		if t.plan, t.err = t.load(); t.err == nil {
+			_, t.err = environment.Prepare(suiteContext, t.plan)
 		}
+		if t.err != nil {
+			close(t.done)
+			continue
+		}
+		ready = append(ready, t)
 	}
-	for i, t := range w.trials {
+	slices.SortStableFunc(ready, func(a, b *trial) int { return cmp.Compare(b.plan.Duration, a.plan.Duration) })
+	for i, t := range ready {
 		playing.Go(func() {
 			defer close(t.done)
-			if t.err == nil {
-				t.run, t.err = plans[i].Run(suiteContext, nil)
+			if t.err = sleep.For(suiteContext, time.Duration(i)*stagger); t.err == nil {
+				t.run, t.err = t.plan.Run(suiteContext, nil)
 			}
 		})
 	}
 }
 
-func (t *trial) plan() (*scenarios.Plan, error) {
+func (t *trial) load() (*scenarios.Plan, error) {
 	scenario, err := scenarios.Load(t.source, nil)
 	if err != nil {
 		return nil, err
