@@ -34,6 +34,11 @@ var _ = Describe("A consumer", func() {
 
 func bundledSpecs(autoscaler string) {
 	w := &wave{labels: Label(autoscaler)}
+	if autoscaler == scenarios.Rate {
+		// It asks for all its pods in a load's first second, and so many at once can stall the broker on two cores.
+		// Under lag, a later start would put the burst's pods in the way of the steady load's first scale-up.
+		w.stagger = 8 * s
+	}
 
 	w.It("reaches capacity in a burst, drains it and comes back down", &trial{source: "burst", autoscaler: autoscaler}, func(run *record.Run) {
 		Expect(run).To(matchers.HoldReplicas(0, 0).Between(0, 5*s))

@@ -43,8 +43,10 @@ type trial struct {
 // first starts them all, and each then waits for its own.
 type wave struct {
 	labels Labels
-	trials []*trial
-	start  sync.Once
+	// stagger is the time between the starts of its trials.
+	stagger time.Duration
+	trials  []*trial
+	start   sync.Once
 }
 
 // It declares a spec that judges a trial's run.
@@ -66,9 +68,6 @@ func (w *wave) It(text string, t *trial, judge func(run *record.Run)) {
 	})
 }
 
-// stagger keeps the runs of a wave from starting their pods all at once, which on two cores can stall the broker.
-const stagger = 8 * time.Second
-
 // play readies the cluster for every trial first, so that no image is built while a run is being timed. The longest
 // starts first.
 func (w *wave) play() {
@@ -87,7 +86,7 @@ func (w *wave) play() {
 	for i, t := range ready {
 		playing.Go(func() {
 			defer close(t.done)
-			if t.err = sleep.For(suiteContext, time.Duration(i)*stagger); t.err == nil {
+			if t.err = sleep.For(suiteContext, time.Duration(i)*w.stagger); t.err == nil {
 				t.run, t.err = t.plan.Run(suiteContext, nil)
 			}
 		})
