@@ -25,6 +25,7 @@ type Tick struct {
 
 // Observation is the world at one moment. Step neither changes nor keeps it, so its slices can be reused.
 type Observation struct {
+	// Time is when the last of the readings was in.
 	Time     time.Time
 	Cause    Cause
 	Replicas Replicas

@@ -28,6 +28,9 @@ type world struct {
 	Stall, Start float64
 	// Blocked stops partition 1. Markers ends each partition in an offset that is never consumed.
 	Blocked, Markers bool
+	// Freeze stops the broker, and Lapse the members, for so many seconds from now. The producer then catches up at no
+	// more than Haste times its rate, if that is set.
+	Freeze, Lapse, Haste float64
 	// Dump adds so many records at once.
 	Dump float64
 	// Down makes reads fail, and Restart has the autoscaler start from its stored state.
@@ -49,6 +52,8 @@ type model struct {
 	replicas   decide.Replicas
 	// joinAt is when the desired replicas are there, and stableAt when their rebalance ends.
 	joinAt, stableAt float64
+	// held counts the records that the producer has yet to catch up on.
+	held float64
 }
 
 type modelPartition struct {
@@ -81,14 +86,22 @@ func (m *model) advance(until float64) {
 		if m.now >= m.joinAt && m.replicas.Ready != m.replicas.Desired {
 			m.rebalance()
 		}
-		for i := 0; i < len(m.members) && m.now >= m.stableAt; i++ {
+		for i := 0; i < len(m.members) && m.now >= m.stableAt && m.Freeze == 0 && m.Lapse == 0; i++ {
 			m.work(&m.members[i])
 		}
+		m.Freeze, m.Lapse = max(0, m.Freeze-modelTick), max(0, m.Lapse-modelTick)
 	}
 }
 
 func (m *model) produce() {
-	records := m.Rate*modelTick + m.Dump
+	if m.held += m.Rate * modelTick; m.Freeze > 0 {
+		return
+	}
+	records := m.held
+	if m.Haste > 0 {
+		records = min(records, m.Haste*m.Rate*modelTick)
+	}
+	m.held, records = m.held-records, records+m.Dump
 	m.Dump, m.partitions[0].due = 0, m.partitions[0].due+records*m.Hot
 	for i := range m.partitions {
 		p := &m.partitions[i]
@@ -129,7 +142,9 @@ func (m *model) work(member *modelMember) {
 	if member.credit = min(member.credit, 1); m.now < member.commitAt {
 		return
 	}
-	member.commitAt += m.Commit
+	for member.commitAt <= m.now {
+		member.commitAt += m.Commit
+	}
 	for _, i := range member.held {
 		p := &m.partitions[i]
 		offset := p.done - int64(m.Trail*m.Rate)/int64(len(m.partitions))

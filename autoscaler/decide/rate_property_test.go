@@ -111,6 +111,42 @@ func TestRateIsNotFooled(t *testing.T) {
 	}
 }
 
+// A pause is followed by a rush of records or by a slow commit, neither of which says anything about the load or the
+// members. The queue that it leaves may get the next count, and no more.
+func TestRateRidesOutHiccups(t *testing.T) {
+	for name, pause := range map[string]func(m *model, next *decide.Tick, seconds float64){
+		"broker":        func(m *model, _ *decide.Tick, seconds float64) { m.Freeze = seconds },
+		"slow catch-up": func(m *model, _ *decide.Tick, seconds float64) { m.Freeze, m.Haste = seconds, 2+seconds },
+		"members":       func(m *model, _ *decide.Tick, seconds float64) { m.Lapse = seconds },
+		"broker and read": func(m *model, next *decide.Tick, seconds float64) {
+			m.Freeze, next.At = seconds, next.At.Add(time.Duration(0.8*seconds*float64(time.Second)))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			random := rand.New(rand.NewPCG(1, 0))
+			for range 4 * *samples {
+				held, needed := 3+random.IntN(3), 2+random.IntN(4)
+				m := model{world: world{Partitions: held * needed, Capacity: 20 + 200*random.Float64(), Commit: 0.5 + 3*random.Float64()}}
+				m.Rate = m.Capacity * (0.82 + 0.11*random.Float64()) * float64(needed)
+				s := rateSettings(t, "kafka: {offsetResetPolicy: earliest}")
+				state := decide.NewState(s, noon)
+				m.play(s, state, 2*time.Minute, func(*decide.Decision) {})
+				next := (m.Partitions + held - 2) / (held - 1)
+				most := max(m.replicas.Desired, next)
+				for until := 150 * time.Second; until < 5*time.Minute; until += time.Duration(20_000+random.IntN(20_000)) * time.Millisecond {
+					seconds := 0.2 + 2*random.Float64()
+					pause(&m, &state.Next, seconds)
+					m.play(s, state, until, func(d *decide.Decision) {
+						if d.Replicas < needed || d.Replicas > most {
+							t.Fatalf("%+v: at %v, after a pause of %.1f s, %d -> %d: %q", m.world, d.Time.Sub(noon), seconds, d.From, d.Replicas, d.Words())
+						}
+					})
+				}
+			}
+		})
+	}
+}
+
 func TestRateRefusesByName(t *testing.T) {
 	for text, field := range map[string]string{
 		`annotations: {lagrig.io/wait: "30"}`:                                                           "lagrig.io/wait",

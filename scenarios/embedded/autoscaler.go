@@ -48,7 +48,9 @@ func (a *autoscaler) run(ctx context.Context, restart <-chan struct{}) {
 func (a *autoscaler) step(ctx context.Context, state *decide.State) {
 	reading, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	seen := decide.Observation{Time: a.now(), Cause: state.Next.Cause, Triggers: observe.Read(reading, a.settings, a.session.Reader)}
+	readings := observe.Read(reading, a.settings, a.session.Reader)
+	// Timed from its start, a slow read would show records that had not yet arrived, as if in a surge.
+	seen := decide.Observation{Time: a.now(), Cause: state.Next.Cause, Triggers: readings}
 	if ctx.Err() != nil {
 		return
 	}

@@ -23,6 +23,8 @@ type arrivals struct {
 	Marks []mark
 	// Since is when the load last changed.
 	Since float64
+	// Before is the load before that, while the change may yet turn out to be a hiccup.
+	Before spell `json:",omitzero"`
 	// Rate and Change are the latest look's rate and its difference from the one before.
 	Rate, Change float64
 	// Mean and Variance are those of a look's rate, over the last half minute.
@@ -95,7 +97,7 @@ func (a *arrivals) detect(clump float64) {
 		return
 	}
 	mean := (now.Total - first.Total) / (now.Time - first.Time)
-	best := 2 * math.Log(falseAlarm*min(max(mean, 0.05), 1/Interval))
+	split, best := first, 2*math.Log(falseAlarm*min(max(mean, 0.05), 1/Interval))
 	for _, m := range marks[1:max(1, len(marks)-1)] {
 		before, after := m.Time-first.Time, now.Time-m.Time
 		noise := clump + mean*readJitter*readJitter*(1/before+1/after)
@@ -104,8 +106,11 @@ func (a *arrivals) detect(clump float64) {
 			continue // Far from significant, as nearly always, so spare the logarithms.
 		}
 		if score := (deviance(m.Total-first.Total, mean*before) + deviance(now.Total-m.Total, mean*after)) / noise; score > best {
-			a.Since, best = m.Time, score
+			split, best = m, score
 		}
+	}
+	if split != first {
+		a.change(split, now.Time)
 	}
 }
 
@@ -124,6 +129,7 @@ func (a *arrivals) window() []mark {
 func (a *arrivals) estimate(lead float64) load {
 	clump := a.clump()
 	a.detect(clump)
+	a.mend()
 	marks := a.window()
 	first, now := marks[0], marks[len(marks)-1]
 	l, window := load{since: a.Since}, now.Time-first.Time

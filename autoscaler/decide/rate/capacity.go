@@ -15,6 +15,8 @@ type capacity struct {
 	// Former is the rate before a fall, which may pass. Trust is for how long after Measured that is not tried.
 	Former float64 `json:",omitzero"`
 	Trust  float64 `json:",omitzero"`
+	// Doubted is when a measurement was first well below Rate, until the next has borne it out or not.
+	Doubted float64 `json:",omitzero"`
 	// Trying is the load that a probe has put on the busiest member.
 	Trying float64 `json:",omitzero"`
 	// Most is an upper bound, from stretches of work too short to measure by.
@@ -74,7 +76,7 @@ func (c *capacity) daring(now float64) float64 {
 	switch {
 	case c.Busy > 0.3:
 		return 0
-	case !c.Known && c.Most > c.Rate && now < c.Measured+trustSteady:
+	case !c.Known && c.bounds(c.Most) && now < c.Measured+trustSteady:
 		return min(boldest*c.Rate, c.Most)
 	case !c.Known:
 		return boldest * c.Rate
@@ -104,10 +106,14 @@ func (c *capacity) limit(now float64, w work) {
 	if c.Known || w.Seconds < 3*Interval {
 		return
 	}
-	if most := (w.Done + 1) / (w.Seconds - Interval/2); most < c.Most || c.Most <= c.Rate {
+	// Less than has been proven shows a pause, and not a limit.
+	if most := (w.Done + 1) / (w.Seconds - Interval/2); c.bounds(most) && (most < c.Most || !c.bounds(c.Most)) {
 		c.Most, c.Measured = most, now
 	}
 }
+
+// bounds reports whether an upper bound, rough as it is, agrees with the lower.
+func (c *capacity) bounds(most float64) bool { return most > 0.95*c.Rate }
 
 // reached takes in that a member was at its limit at about the given rate, which is rough since it may include the
 // start of its work. With rare commits, waiting for a second one to measure by would take too long.
@@ -147,6 +153,19 @@ func (c *capacity) sample(now float64, w work) {
 	p.add(w)
 }
 
+// doubts reports whether a measurement is a fall that has not lasted. A pause of the member or its broker gives one too.
+func (c *capacity) doubts(now, rate float64, p pool) bool {
+	stretch := p.Seconds / p.Stretches
+	if rate >= 0.9*c.Rate || stretch > 5*hiccup {
+		c.Doubted = 0
+		return false
+	}
+	if now-c.Doubted > 2*(hiccup+stretch) {
+		c.Doubted = now
+	}
+	return p.Opened-stretch < c.Doubted+1
+}
+
 // conclude turns the pool into a measurement once it is large enough, and returns that.
 func (c *capacity) conclude(now float64) (rate float64, ok bool) {
 	const (
@@ -161,6 +180,9 @@ func (c *capacity) conclude(now float64) (rate float64, ok bool) {
 		return 0, false
 	}
 	c.Pool, rate = pool{}, p.Done/p.Seconds
+	if c.doubts(now, rate, p) {
+		return 0, false
+	}
 	if rate < c.Rate && p.Done > 30 && math.Abs(p.Arrived-p.Done) < 0.03*p.Done {
 		return 0, false // It may be a commit that trails, and not a member at its limit.
 	}

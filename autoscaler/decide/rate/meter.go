@@ -44,7 +44,7 @@ func (g *Group) followOwners(look *Look, changed bool) {
 		return
 	}
 	forming := len(g.Meters) == 0
-	g.Meters, g.Shares.Dealt = nil, 0
+	g.Meters = nil
 	index := map[string]int{}
 	for i := range g.Tracks {
 		t, owner := &g.Tracks[i], look.Partitions[i].Owner

@@ -14,21 +14,13 @@ type shares struct {
 	Updated float64
 	// Each follows the tracks. Heaviest[k] is the share of the k heaviest partitions together.
 	Each, Heaviest []float64
-	// Dealt is the busiest member's share as the partitions now lie, or zero until that has been worked out.
-	Dealt float64
 }
 
 // update works the shares out every second after the load has changed, and less often as it stays.
-func (s *shares) update(now, since float64, tracks []track, meters []meter) {
+func (s *shares) update(now, since float64, tracks []track) {
 	if now-s.Updated >= min(max(1, (now-since)/10), 5) {
 		s.estimate(now, tracks)
 		s.rank()
-		s.Dealt = 0
-	}
-	if s.Dealt == 0 {
-		for i := range meters {
-			s.Dealt = max(s.Dealt, s.of(meters[i].Partitions))
-		}
 	}
 }
 
@@ -70,12 +62,16 @@ func (s *shares) rank() {
 	}
 }
 
-// of returns the share of some partitions together.
-func (s *shares) of(partitions []int) (share float64) {
-	for _, i := range partitions {
-		share += s.Each[i]
+// dealt returns the busiest member's share as the partitions now lie.
+func (s *shares) dealt(meters []meter) (most float64) {
+	for m := range meters {
+		var share float64
+		for _, i := range meters[m].Partitions {
+			share += s.Each[i]
+		}
+		most = max(most, share)
 	}
-	return share
+	return most
 }
 
 // hot counts the partitions that each get more than the given share.

@@ -13,6 +13,10 @@ func (s *sizing) raise(a *Advice) (int, Basis) {
 		s.Pacing.Short = 0
 		return s.count, basis
 	}
+	chance := s.byChance()
+	if chance {
+		wanted, basis = max(a.Needed, ceilDiv(s.Shares.even(s.members+1), s.threads())), ForArrivals
+	}
 	// The first look at a step sees only a part of it. The second gives the whole, so that one change is enough.
 	if s.Pacing.Short == 0 {
 		s.Pacing.Short = s.now
@@ -20,7 +24,7 @@ func (s *sizing) raise(a *Advice) (int, Basis) {
 	if a.Confirming = s.now-s.Pacing.Short < Interval/2; a.Confirming {
 		return s.count, basis
 	}
-	s.Pacing.Jittery = s.Pacing.Jittery || s.byChance()
+	s.Pacing.Jittery = s.Pacing.Jittery || chance
 	return wanted, basis
 }
 
@@ -38,11 +42,8 @@ func (s *sizing) wanted(a *Advice) (int, Basis) {
 	} else if s.debt(s.Capacity.hoped()) > s.tolerated() && 4*repaying() > 5*s.count {
 		wanted, basis = repaying(), ForBacklog
 	}
-	switch {
-	case wanted > 0 && !s.Capacity.Known:
+	if wanted > 0 && !s.Capacity.Known {
 		return s.erring(wanted, a), ErringHigh
-	case wanted > s.count && s.byChance():
-		return max(a.Needed, ceilDiv(s.Shares.even(s.members+1), s.threads())), ForArrivals
 	}
 	return wanted, basis
 }
@@ -87,7 +88,7 @@ func (s *sizing) overloaded() bool {
 	capacity := s.Capacity.hoped()
 	if settled := s.Supply.Asked == 0 && s.count > 0 && s.Supply.Holding == min(s.members, len(s.Tracks)); settled && !s.Capacity.Known {
 		// A lower bound is what the busiest member has done, so the worst placement would always seem too much for it.
-		return arrivals*s.Shares.Dealt > strained*capacity
+		return arrivals*s.Shares.dealt(s.Meters) > strained*capacity
 	}
 	return s.carrying(arrivals, strained*capacity, strainedUnlucky*capacity) > s.count
 }

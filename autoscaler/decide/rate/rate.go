@@ -3,7 +3,7 @@
 //
 // Lag says how much work waits, and nothing of how much is coming. So the count rests on four estimates:
 //
-//   - the arrival rate, from end offsets, which no commit or rebalance disturbs (arrivals.go);
+//   - the arrival rate, from end offsets, which no commit or rebalance disturbs (arrivals.go, hiccup.go);
 //   - the capacity of a member, from the commits of members that are behind (meter.go, capacity.go, ceiling.go);
 //   - the backlog, which is lag without the work that is done but not yet committed (backlog.go, trail.go);
 //   - the placement of partitions, which do not split (placement.go).
@@ -139,7 +139,7 @@ func (g *Group) Advise(config Config, look *Look) Advice {
 	g.Capacity.assume(config.Capacity / float64(g.threads()))
 	g.readMeters(look.Time, load)
 	g.followTrail(look.Time)
-	g.Shares.update(look.Time, load.since, g.Tracks, g.Meters)
+	g.Shares.update(look.Time, load.since, g.Tracks)
 	g.Seen = look.Time
 
 	g.size(config, look, load, &a)
