@@ -32,7 +32,7 @@ func (r *resolver) resolveObject(override *manifest.Set) {
 	if err != nil {
 		r.problems = append(r.problems, err)
 	}
-	if known := len(r.problems) == earlier; known && (scaled == nil || !mayHaveQueue(scaled.Value.Spec.Triggers)) {
+	if known := len(r.problems) == earlier; known && (scaled == nil || !MayHaveQueue(scaled.Value.Spec.Triggers)) {
 		r.requireTopic()
 	}
 	if scaled != nil && len(r.problems) == 0 {

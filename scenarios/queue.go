@@ -24,8 +24,8 @@ var kafkaKeys = []string{
 	"consumer.rebalance", "consumer.rebalanceStall", "consumer.sessionTimeout",
 }
 
-// mayHaveQueue reports whether the triggers read an SQS queue, and no topic.
-func mayHaveQueue(triggers []api.Trigger) bool {
+// MayHaveQueue reports whether the triggers read an SQS queue, and no topic.
+func MayHaveQueue(triggers []api.Trigger) bool {
 	isSQS := func(trigger api.Trigger) bool { return trigger.Type == api.TriggerSQS }
 	return slices.ContainsFunc(triggers, isSQS) && !slices.ContainsFunc(triggers, api.Trigger.IsKafka)
 }
@@ -34,7 +34,7 @@ func mayHaveQueue(triggers []api.Trigger) bool {
 func (r *resolver) bindQueue(index int) bool {
 	s := &r.scenario
 	triggers := s.Object.Spec.Triggers
-	if triggers[index].Type != api.TriggerSQS || s.Queue != nil || !mayHaveQueue(triggers) {
+	if triggers[index].Type != api.TriggerSQS || s.Queue != nil || !MayHaveQueue(triggers) {
 		return false
 	}
 	s.Queue = &Queue{Trigger: index, ScaleOnInFlight: api.Params{Trigger: triggers[index]}.Bool("scaleOnInFlight")}

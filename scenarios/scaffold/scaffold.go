@@ -99,7 +99,6 @@ func (p *page) schedule() {
 }
 
 func (p *page) readTriggers(scaled *manifest.Scaled) {
-	kafka := slices.ContainsFunc(scaled.Value.Spec.Triggers, api.Trigger.IsKafka)
 	for i, trigger := range scaled.Value.Spec.Triggers {
 		key := supplied{cmp.Or(trigger.Name, trigger.Type), api.Keys(trigger.Type) == nil}
 		switch {
@@ -112,7 +111,7 @@ func (p *page) readTriggers(scaled *manifest.Scaled) {
 					p.Topics = append(p.Topics, topic{Name: name, Hidden: value.Secret && value.Known})
 				}
 			}
-		case trigger.Type == api.TriggerSQS && !kafka && !p.Queue:
+		case trigger.Type == api.TriggerSQS && !p.Queue && scenarios.MayHaveQueue(scaled.Value.Spec.Triggers):
 			p.Queue = true
 		case trigger.Type != api.TriggerCron && !slices.Contains(p.Supplied, key):
 			p.Supplied = append(p.Supplied, key)
