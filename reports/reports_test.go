@@ -16,6 +16,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/reports/comparison"
 	"github.com/lagrig/lagrig/reports/figures"
@@ -162,6 +164,21 @@ func TestUnreadableResults(t *testing.T) {
 		case want == "" || exit.CodeOf(err) != exit.BadInput || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path):
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestAResultSavedAsUTF16Opens(t *testing.T) {
+	good := encoded(judged(recordtest.Burst(), record.Passed))
+	saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(good)
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "result.json")
+	if err := os.WriteFile(path, []byte(saved), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if run, err := Read(path); err != nil || encoded(run) != good {
+		t.Errorf("it did not read back: %v", err)
 	}
 }
 

@@ -73,11 +73,11 @@ func resultsIn(path string) []string {
 
 // Read returns the run in a result.json. Its errors are marked as bad input.
 func Read(path string) (*record.Run, error) {
-	data, err := textfile.ReadBytes(path, maxResultBytes)
+	data, err := textfile.ReadUTF8(path, maxResultBytes)
 	if err != nil {
 		return nil, exit.BadInput.Wrap(err)
 	}
-	run, err := decodeRun(textfile.Decode(data))
+	run, err := decodeRun(data)
 	if err != nil {
 		return nil, exit.BadInput.Errorf("%s: %w", path, err)
 	}

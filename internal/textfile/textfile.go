@@ -33,15 +33,30 @@ func Read(path string) ([]byte, error) {
 
 // ReadBytes returns a file as it is, unless it has more than limit bytes.
 func ReadBytes(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := open(path, limit)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > limit {
+	return ReadAll(path, file, limit)
+}
+
+// ReadUTF8 is Read for a large file whose line ends do not matter. It keeps them, and decodes as it reads.
+func ReadUTF8(path string, limit int64) ([]byte, error) {
+	file, err := open(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return ReadAll(path, transform.NewReader(file, toUTF8()), limit)
+}
+
+// open refuses a file that is known to be too large before any of it is read.
+func open(path string, limit int64) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > limit {
 		return nil, tooLarge(path, limit)
 	}
-	return ReadAll(path, file, limit)
+	return os.Open(path)
 }
 
 // ReadAll is ReadBytes for a stream, which errors call by name.
@@ -59,6 +74,9 @@ func tooLarge(name string, limit int64) error {
 
 // Decode returns data without its byte order mark, as UTF-8 if the mark says UTF-16, and with \n as its line ends.
 func Decode(data []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // Bad UTF-16 is replaced, not refused.
+	text, _, _ := transform.Bytes(toUTF8(), data)
 	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
+
+// toUTF8 follows a byte order mark and drops it. It never fails: bad UTF-16 is replaced.
+func toUTF8() transform.Transformer { return unicode.BOMOverride(transform.Nop) }

@@ -17,6 +17,20 @@ func TestDecode(t *testing.T) {
 	}
 }
 
+func TestReadUTF8(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "saved")
+	for saved, want := range map[string]string{
+		"": "", "1": "1", "é\r\n": "é\r\n", "\ufeffé": "é", "\xff\xfe\xe9\x00": "é", "\xfe\xff\x00\xe9": "é",
+	} {
+		if err := os.WriteFile(path, []byte(saved), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := textfile.ReadUTF8(path, 100); err != nil || string(got) != want {
+			t.Errorf("%q gave %q, %v", saved, got, err)
+		}
+	}
+}
+
 func TestWhatIsOverTheLimitIsRefused(t *testing.T) {
 	const limit = 1 << 20
 	path, data := filepath.Join(t.TempDir(), "big"), make([]byte, limit+1)
@@ -24,8 +38,9 @@ func TestWhatIsOverTheLimitIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, ofFile := textfile.ReadBytes(path, limit)
+	_, ofText := textfile.ReadUTF8(path, limit)
 	_, ofStream := textfile.ReadAll(path, bytes.NewReader(data), limit)
-	for _, err := range []error{ofFile, ofStream} {
+	for _, err := range []error{ofFile, ofText, ofStream} {
 		if want := "read " + path + ": larger than the limit of 1.0 MiB"; err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
