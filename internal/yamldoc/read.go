@@ -100,25 +100,32 @@ func Parse(name string, text []byte) ([]Document, error) {
 var (
 	syntaxError   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+	codeFence     = regexp.MustCompile("(?m)^(?:```|~~~)") // Indented, it may be part of a block of text.
 )
 
 func syntaxProblem(name string, text []byte, err error) Problem {
+	if fence := codeFence.FindIndex(text); fence != nil {
+		return Problem{File: name, Line: lineAfter(text[:fence[0]]),
+			Cause: "not valid YAML: this line is a Markdown code fence; keep only what stands between the fences"}
+	}
 	parts := syntaxError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1]) // The parser leaves out line 1.
 	line, cause := max(line, 1), parts[2]
 	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil { // It may be an unquoted password.
 		before, _, _ := bytes.Cut(text, []byte("*"+anchor[1]))
-		line = 1 + bytes.Count(before, []byte("\n"))
+		line = lineAfter(before)
 		cause = "an alias names no anchor; quote a value that begins with *"
 	}
 	if strings.Contains(cause, "cannot start any token") {
 		cause += "; indent with spaces, not tabs, and quote a value that begins with @, % or `"
 	}
 	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
-		cause += fmt.Sprintf("; line %d has a no-break space, which YAML does not take for a space", 1+bytes.Count(before, []byte("\n")))
+		cause += fmt.Sprintf("; line %d has a no-break space, which YAML does not take for a space", lineAfter(before))
 	}
 	return Problem{File: name, Line: line, Cause: "not valid YAML: " + cause}
 }
+
+func lineAfter(before []byte) int { return 1 + bytes.Count(before, []byte("\n")) }
 
 // budget bounds what aliases add to a file, so that every walk that follows them stays linear in its size.
 type budget struct {

@@ -126,6 +126,9 @@ func TestRefusedInput(t *testing.T) {
 		"a: &a [*a]":                 "f.yaml:1: aliases expand",
 		"a: 1\npassword: *s3cret":    "f.yaml:2: not valid YAML: an alias names no anchor",
 		"a:\u00a01\nb: 2":            "line 1 has a no-break space",
+		"```yaml\na: 1\n```\n":       "f.yaml:1: not valid YAML: this line is a Markdown code fence",
+		"a: 1\n```\n":                "f.yaml:2: not valid YAML: this line is a Markdown code fence",
+		"a: |\n  ```\nb: @c":         "quote a value that begins with @",
 		"a:\n\tb: 1":                 "f.yaml:2: not valid YAML",
 		strings.Repeat("[", 100_000): "not valid YAML",
 	} {
