@@ -87,23 +87,38 @@ func check(t *testing.T, replacements ...string) error {
 	return app.Check(loaded)
 }
 
+// rewritten returns, as JSON, what a run deploys of an application that passes the check.
+func rewritten(t *testing.T, replacements ...string) string {
+	t.Helper()
+	loaded, err := load(t, replacements...)
+	if err == nil {
+		err = app.Check(loaded)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	workload, err := app.Rewrite(loaded, app.Target{
+		Brokers: []string{"test:9092"}, Password: "of-the-run", Rename: func(name string) string { return name + "-x" },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	encoded, err := json.Marshal(workload)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(encoded)
+}
+
 func TestNothingOfProductionSurvives(t *testing.T) {
-	loaded, err := load(t)
-	if err != nil {
-		t.Fatal(err)
-	}
-	workload, err := app.Rewrite(loaded, app.Target{Brokers: []string{"test:9092"}, Rename: func(name string) string { return name + "-x" }})
-	if err != nil {
-		t.Fatal(err)
-	}
-	encoded, _ := json.Marshal(workload)
+	encoded := rewritten(t)
 	for _, gone := range []string{"prod", "hunter2", "billing:1", `"orders"`} {
-		if strings.Contains(string(encoded), gone) {
+		if strings.Contains(encoded, gone) {
 			t.Errorf("%s is still in %s", gone, encoded)
 		}
 	}
 	for _, kept := range []string{`"BROKERS":"test:9092"`, `"TOPIC":"orders-x"`, `"GROUP":"billing-x"`, `"LOG_LEVEL":"info"`, "billing:dev"} {
-		if !strings.Contains(string(encoded), kept) {
+		if !strings.Contains(encoded, kept) {
 			t.Errorf("%s is not in %s", kept, encoded)
 		}
 	}

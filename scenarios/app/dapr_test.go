@@ -1,11 +1,8 @@
 package app_test
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
-
-	"github.com/lagrig/lagrig/scenarios/app"
 )
 
 // withDapr turns the test's application into one that consumes through Dapr.
@@ -31,23 +28,12 @@ apiVersion: apps/v1`,
 }
 
 func TestDaprdIsAddedWithoutProductionsBrokerOrLogin(t *testing.T) {
-	loaded, err := load(t, append(withDapr, "  image: billing:dev", "  daprd: daprd:1\n  replace: {'b1.prod.example:9092': $brokers, orders: $topic}")...)
-	if err == nil {
-		err = app.Check(loaded)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	workload, err := app.Rewrite(loaded, app.Target{Brokers: []string{"test:9092"}, Rename: func(name string) string { return name + "-x" }})
-	if err != nil {
-		t.Fatal(err)
-	}
-	encoded, _ := json.Marshal(workload)
+	encoded := rewritten(t, append(withDapr, "  image: billing:dev", "  daprd: daprd:1\n  replace: {'b1.prod.example:9092': $brokers, orders: $topic}")...)
 	for text, wanted := range map[string]bool{
 		"prod": false, "hunter3": false, "dapr.io/enabled": false,
 		"daprd:1": true, "--app-id=billing": true, "--app-port=8080": true, "value: test:9092": true, "topic: orders-x": true,
 	} {
-		if strings.Contains(string(encoded), text) != wanted {
+		if strings.Contains(encoded, text) != wanted {
 			t.Errorf("want %s: %t, in %s", text, wanted, encoded)
 		}
 	}
