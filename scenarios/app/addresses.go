@@ -58,33 +58,45 @@ func (a Address) covers(other Address) bool {
 	return same && (a.Port == 0 || other.Port == 0 || a.Port == other.Port)
 }
 
+func (a Address) coveredBy(list []Address) bool {
+	return slices.ContainsFunc(list, func(listed Address) bool { return listed.covers(a) })
+}
+
 const (
 	hostPattern = `[a-z][a-z0-9_-]*(?:\.[a-z0-9_-]+)*`
+	// namePattern also lets the first labels start with a digit, as those of a load balancer may.
+	namePattern = `(?:[0-9][a-z0-9_-]*\.)*` + hostPattern
 	ipPattern   = `(?:[0-9]{1,3}\.){3}[0-9]{1,3}|\[[0-9a-f]*:[0-9a-f:]+\]`
 	portPattern = `:[0-9]{2,5}`
 )
 
 var (
 	// userInfo is taken out before the search, so that a password is neither mistaken for an address nor printed.
-	userInfo = regexp.MustCompile(`[^\s/@=,]+:[^\s/@]*@`)
+	userInfo = regexp.MustCompile(`[^\s/@=,"]+:[^\s/@"]*@`)
+	// nextOption tells db:5432;user=app@corp from a name and a password.
+	nextOption = regexp.MustCompile(`;\w+=`)
 	// addressPatterns each capture an address. A bare name with dots counts only with a usual ending, as Java's
 	// packages and files' names look much the same.
 	addressPatterns = []*regexp.Regexp{
-		regexp.MustCompile(`://(?:[^\s/@]*@)?(` + hostPattern + `(?:` + portPattern + `)?)`),
+		regexp.MustCompile(`://(?:[^\s/@"]*@)?(` + namePattern + `(?:\.?` + portPattern + `)?)`),
 		regexp.MustCompile(`(?:^|[^\w.])((?:` + ipPattern + `)(?:` + portPattern + `)?)(?:$|[^\w.])`),
-		regexp.MustCompile(`\b(` + hostPattern + `:[0-9]{3,5})\b`),
-		regexp.MustCompile(`\b((?:[a-z0-9-]+\.)+(?:com|net|org|io|cloud|dev|aws|internal|local|svc|corp|lan|example|invalid)(?:` + portPattern + `)?)(?:$|[^\w.-])`),
+		regexp.MustCompile(`\b(` + namePattern + `\.?:[0-9]{3,5})\b`),
+		regexp.MustCompile(`\b((?:[a-z0-9_-]+\.)+(?:com|net|org|io|cloud|dev|aws|internal|local|svc|corp|lan|example|invalid)(?:` + portPattern + `)?)(?:$|[^\w.-])`),
 		regexp.MustCompile(`(?m)(?:host|hostname|server|broker|addr|address|endpoint)s?["']?[ \t]*[:=][ \t]*["']?(` + hostPattern + `(?:` + portPattern + `)?)(?:$|["',;\s])`),
 	}
+	// dottedName is too loose to tell an address, but finds one that is known.
+	dottedName = regexp.MustCompile(`[a-z0-9_-]+(?:\.[a-z0-9_-]+)+(?:\.?` + portPattern + `)?`)
+	// spread keeps neighbours in a list from sharing a separator, which only one match can take.
+	spread   = strings.NewReplacer(",", " , ", ";", " ; ", "|", " | ", " ", "  ", "\t", "  ", "\n", " \n ")
 	notHosts = []string{"run", "true", "false", "null", "none", "0.0.0.0", "::", daprGroup}
 )
 
 // addressesIn finds what looks like an address in the text of a setting with that key.
 func addressesIn(key, text string) []Address {
-	text = userInfo.ReplaceAllString(strings.ToLower(text), "")
+	text = searchable(text)
 	var found []Address
 	for i, pattern := range addressPatterns {
-		searched := strings.ReplaceAll(text, ",", " , ") // So that neighbours in a list do not share a separator.
+		searched := text
 		if i == len(addressPatterns)-1 {
 			searched = strings.ToLower(key) + "=" + searched
 		}
@@ -93,6 +105,26 @@ func addressesIn(key, text string) []Address {
 			if err == nil && !kafkaconn.IsLoopback(address.Host) && !slices.Contains(notHosts, address.Host) && !slices.Contains(found, address) {
 				found = append(found, address)
 			}
+		}
+	}
+	return found
+}
+
+func searchable(text string) string {
+	return spread.Replace(userInfo.ReplaceAllStringFunc(strings.ToLower(text), func(match string) string {
+		if nextOption.MatchString(match) {
+			return match
+		}
+		return ""
+	}))
+}
+
+// mentionsOf finds the known addresses in text, whatever their names end in.
+func mentionsOf(known []Address, text string) (found []Address) {
+	for _, name := range dottedName.FindAllString(searchable(text), -1) {
+		address, err := ParseAddress(name)
+		if err == nil && address.coveredBy(known) {
+			found = append(found, address)
 		}
 	}
 	return found
@@ -141,15 +173,20 @@ func checkAddresses(scenario *scenarios.Scenario, w *Workload) error {
 	brokers := productionBrokers(scenario)
 	var problems []error
 	w.eachSetting(func(s setting) {
-		for _, address := range addressesIn(s.key, *s.text) {
+		found := addressesIn(s.key, *s.text)
+		for _, broker := range mentionsOf(brokers, *s.text) {
+			if !slices.Contains(found, broker) {
+				found = append(found, broker)
+			}
+		}
+		for _, address := range found {
 			shown := address.String()
 			if s.secret {
 				shown = "an address (not shown)"
 			}
-			covers := func(a Address) bool { return a.covers(address) }
-			if slices.ContainsFunc(brokers, covers) {
+			if address.coveredBy(brokers) {
 				problems = append(problems, fmt.Errorf("%s still holds %s, the manifests' own broker: map it under app.env or app.replace", s.place, shown))
-			} else if !slices.ContainsFunc(allowed, covers) {
+			} else if !address.coveredBy(allowed) {
 				problems = append(problems, fmt.Errorf("%s holds %s: list it under app.allow, or change it under app.env or app.replace", s.place, shown))
 			}
 		}

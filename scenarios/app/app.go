@@ -37,15 +37,27 @@ type Workload struct {
 func Check(scenario *scenarios.Scenario) error {
 	// These stand-ins do not look like addresses, so any that is found afterwards is the user's.
 	standIn := func(string) string { return "run" }
-	workload, err := Rewrite(scenario, Target{Brokers: []string{"run"}, Rename: standIn})
+	mapping, err := newMapping(scenario, Target{Brokers: []string{"run"}, Rename: standIn})
 	if err != nil {
 		return err
 	}
-	return errors.Join(checkMapped(scenario), checkAddresses(scenario, workload))
+	workload, err := rewrite(scenario, mapping)
+	if err != nil {
+		return err
+	}
+	return errors.Join(mapping.check(scenario), checkAddresses(scenario, workload))
 }
 
 // Rewrite returns the scenario's application as it is to run against target.
 func Rewrite(scenario *scenarios.Scenario, target Target) (*Workload, error) {
+	mapping, err := newMapping(scenario, target)
+	if err != nil {
+		return nil, err
+	}
+	return rewrite(scenario, mapping)
+}
+
+func rewrite(scenario *scenarios.Scenario, mapping *mapping) (*Workload, error) {
 	written := scenario.Manifest.Workload
 	w, err := decode(written)
 	if err != nil {
@@ -61,10 +73,6 @@ func Rewrite(scenario *scenarios.Scenario, target Target) (*Workload, error) {
 	}
 	w.setImage(scenario.App.Image)
 
-	mapping, err := newMapping(scenario, target)
-	if err != nil {
-		return nil, err
-	}
 	w.dropVariables(mapping.env)
 	if w.Sources, err = collectSources(w, scenario.Manifests, written.Object, mapping.env); err != nil {
 		return nil, err
@@ -72,7 +80,7 @@ func Rewrite(scenario *scenarios.Scenario, target Target) (*Workload, error) {
 	if err := w.addDaprd(scenario.App.Daprd, scenario.Manifests); err != nil {
 		return nil, err
 	}
-	w.eachSetting(func(s setting) { *s.text = mapping.replace(*s.text) })
+	w.eachSetting(mapping.apply)
 	w.setVariables(mapping.env)
 	return w, nil
 }
@@ -97,7 +105,8 @@ func decode(written *manifest.Workload) (*Workload, error) {
 	}
 	w := &Workload{Kind: written.Kind, Name: written.Name, Template: object.Spec.Template, PodManagement: object.Spec.PodManagementPolicy}
 	for _, claim := range object.Spec.VolumeClaimTemplates {
-		w.Template.Spec.Volumes = append(w.Template.Spec.Volumes, corev1.Volume{
+		others := slices.DeleteFunc(w.Template.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
+		w.Template.Spec.Volumes = append(others, corev1.Volume{
 			Name: claim.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}},
 		})
 	}

@@ -51,10 +51,11 @@ func (t Target) placeholders(scenario *scenarios.Scenario) map[string]string {
 
 // mapping is app.env and app.replace with their placeholders filled in.
 type mapping struct {
-	env      map[string]string
-	replacer *strings.Replacer
-	// credentials maps those that the manifests give KEDA for the production broker to the run's own.
-	credentials map[string]string
+	env         map[string]string
+	replacer    *strings.Replacer
+	credentials credentials
+	// unseen is the part of app.replace whose text has been in no setting so far.
+	unseen map[string]string
 }
 
 func newMapping(scenario *scenarios.Scenario, target Target) (*mapping, error) {
@@ -71,12 +72,11 @@ func newMapping(scenario *scenarios.Scenario, target Target) (*mapping, error) {
 		})
 	}
 
-	m := &mapping{env: map[string]string{}, credentials: map[string]string{}}
+	m := &mapping{env: map[string]string{}, credentials: credentialsOf(scenario.Manifest, target.Password), unseen: maps.Clone(scenario.App.Replace)}
 	for _, name := range slices.Sorted(maps.Keys(scenario.App.Env)) {
 		m.env[name] = expand("app.env."+name, scenario.App.Env[name])
 	}
 	var pairs []string
-	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 	for _, old := range slices.SortedFunc(maps.Keys(scenario.App.Replace), longestFirst) {
 		if old == "" {
 			problems = append(problems, errors.New("app.replace: the text to be replaced is empty"))
@@ -84,45 +84,58 @@ func newMapping(scenario *scenarios.Scenario, target Target) (*mapping, error) {
 		pairs = append(pairs, old, expand("app.replace", scenario.App.Replace[old]))
 	}
 	m.replacer = strings.NewReplacer(pairs...)
-	for _, auth := range scenario.Manifest.Auth {
-		for parameter, own := range map[string]string{"password": target.Password, "key": "", "keyPassword": ""} {
-			if written := auth.Parameters[parameter].Text; written != "" {
-				m.credentials[written] = own
-			}
-		}
-	}
 	return m, errors.Join(problems...)
 }
 
-func (m *mapping) replace(text string) string {
-	if own, found := m.credentials[text]; found {
-		return own
+func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+
+func (m *mapping) apply(s setting) {
+	text := *s.text
+	maps.DeleteFunc(m.unseen, func(old, _ string) bool { return strings.Contains(text, old) })
+	if own, found := m.credentials[strings.TrimSpace(text)]; found {
+		*s.text = own
+	} else {
+		*s.text = m.credentials.replaceWithin(m.replacer.Replace(text))
 	}
-	return m.replacer.Replace(text)
 }
 
-// checkMapped refuses an application that is not told of the run's broker, of one of its topics, or of its group.
-func checkMapped(scenario *scenarios.Scenario) error {
-	used := map[string]bool{}
-	for _, texts := range []map[string]string{scenario.App.Env, scenario.App.Replace} {
-		for _, text := range texts {
-			for _, name := range placeholdersIn(text) {
+// check refuses an application that, once the mapping is applied, has not been told of the run's broker, of one of
+// its topics, or of its group.
+func (m *mapping) check(scenario *scenarios.Scenario) error {
+	used, missed := map[string]bool{}, map[string]bool{}
+	for _, text := range scenario.App.Env {
+		for _, name := range placeholdersIn(text) {
+			used[name] = true
+		}
+	}
+	for old, text := range scenario.App.Replace {
+		for _, name := range placeholdersIn(text) {
+			if _, unseen := m.unseen[old]; unseen {
+				missed[name] = true
+			} else {
 				used[name] = true
 			}
 		}
 	}
 	var problems []error
-	need := func(what, placeholder string, mapped bool) {
-		if !mapped {
-			problems = append(problems, fmt.Errorf("app.env: %s is unmapped, so the application would use its own: set its variable to %s", what, placeholder))
+	need := func(what, advice string, names ...string) {
+		if slices.ContainsFunc(names, func(name string) bool { return used[name] }) {
+			return
 		}
+		problem := fmt.Errorf("app.env: %s is unmapped, so the application would use its own: set its variable to %s", what, advice)
+		if slices.ContainsFunc(names, func(name string) bool { return missed[name] }) {
+			problem = fmt.Errorf("app.replace: %s is unmapped, as the text to be replaced by %s is in no setting", what, advice)
+		}
+		problems = append(problems, problem)
 	}
-	need("the broker", "$brokers", used["brokers"] || used["host"])
-	need("the group", "$group", used["group"])
+	need("the broker", "$brokers", "brokers", "host")
+	need("the group", "$group", "group")
 	for _, name := range scenario.TopicNames() {
-		need("topic "+name, "$topic or ${topic."+name+"}", used["topic"] || used["topic."+name])
+		need("topic "+name, "$topic or ${topic."+name+"}", "topic", "topic."+name)
 	}
-	need("the output topic", "$output", used["output"] || scenario.App.Output == nil)
+	if scenario.App.Output != nil {
+		need("the output topic", "$output", "output")
+	}
 	return errors.Join(problems...)
 }
 

@@ -1,23 +1,16 @@
 package app
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/lagrig/lagrig/autoscaler/manifest"
+	"github.com/lagrig/lagrig/internal/yamldoc"
 )
-
-// Source is a ConfigMap or a Secret, with only the keys that the workload uses.
-type Source struct {
-	Kind, Name string
-	// Type is a Secret's, if it has one.
-	Type string
-	Data map[string]string
-}
 
 // collector copies out of the manifests what a pod refers to. A key that nothing reads is left behind, and with it
 // the production address that a variable of app.env used to come from.
@@ -66,7 +59,7 @@ func (c *collector) collectEnv(container *corev1.Container, mapped map[string]st
 
 func (c *collector) collectVolume(volume corev1.VolumeSource) {
 	if ref := volume.ConfigMap; ref != nil {
-		c.take(manifest.KindConfigMap, ref.Name, ref.Optional, items(ref.Items))
+		c.takeFiles(ref.Name, ref.Optional, items(ref.Items))
 	}
 	if ref := volume.Secret; ref != nil {
 		c.take(manifest.KindSecret, ref.SecretName, ref.Optional, items(ref.Items))
@@ -76,7 +69,7 @@ func (c *collector) collectVolume(volume corev1.VolumeSource) {
 	}
 	for _, source := range volume.Projected.Sources {
 		if ref := source.ConfigMap; ref != nil {
-			c.take(manifest.KindConfigMap, ref.Name, ref.Optional, items(ref.Items))
+			c.takeFiles(ref.Name, ref.Optional, items(ref.Items))
 		}
 		if ref := source.Secret; ref != nil {
 			c.take(manifest.KindSecret, ref.Name, ref.Optional, items(ref.Items))
@@ -97,14 +90,15 @@ func items(projected []corev1.KeyToPath) func(string) bool {
 	return only(keys...)
 }
 
-func (c *collector) take(kind, name string, optional *bool, wanted func(key string) bool) {
+// take copies the wanted keys, and returns the object and its copy, or nil if it is not in the manifests.
+func (c *collector) take(kind, name string, optional *bool, wanted func(key string) bool) (*manifest.Object, *Source) {
 	object := c.set.Referent(c.from, kind, name)
 	if object == nil {
 		if optional == nil || !*optional {
 			c.problems = append(c.problems, fmt.Errorf(
 				"%s: %s %s uses %s %s, which is not in the manifests: add one with values for a test", c.from.File, c.from.Kind, c.from.Name, kind, name))
 		}
-		return
+		return nil, nil
 	}
 	i := slices.IndexFunc(c.sources, func(s *Source) bool { return s.Kind == kind && s.Name == name })
 	if i < 0 {
@@ -117,60 +111,24 @@ func (c *collector) take(kind, name string, optional *bool, wanted func(key stri
 			c.problems = append(c.problems, fmt.Errorf("%s: key %s of %s %s cannot be decoded", value.Place(), key, kind, name))
 		}
 	}
+	return object, c.sources[i]
 }
 
-// setting is one text that the application is given.
-type setting struct {
-	// place says where it stands, and key is its name there, if it has one.
-	place, key string
-	secret     bool
-	text       *string
-}
-
-// eachSetting visits every text that can tell the application where to connect. visit may change it.
-func (w *Workload) eachSetting(visit func(setting)) {
-	inMap := func(owner string, secret bool, data map[string]string) {
-		for _, key := range slices.Sorted(maps.Keys(data)) {
-			text := data[key]
-			visit(setting{owner + " " + key, key, secret, &text})
-			data[key] = text
-		}
+// takeFiles takes a ConfigMap for a volume, which unlike a variable also gets its binaryData.
+func (c *collector) takeFiles(name string, optional *bool, wanted func(key string) bool) {
+	object, source := c.take(manifest.KindConfigMap, name, optional, wanted)
+	if object == nil {
+		return
 	}
-	inMap("pod annotation", false, w.Template.Annotations)
-	for _, container := range w.Containers() {
-		for i := range container.Env {
-			variable := &container.Env[i]
-			visit(setting{"container " + container.Name + ", variable " + variable.Name, variable.Name, false, &variable.Value})
+	for _, entry := range yamldoc.Entries(object.Find("binaryData")) {
+		key := entry.Key.Value
+		if !wanted(key) {
+			continue
 		}
-		for _, words := range commandsOf(container) {
-			for i := range words {
-				visit(setting{"container " + container.Name + ", command line", words[max(i-1, 0)], false, &words[i]})
-			}
+		content, err := base64.StdEncoding.DecodeString(yamldoc.Resolve(entry.Value).Value)
+		if err != nil {
+			c.problems = append(c.problems, fmt.Errorf("%s:%d: key %s of ConfigMap %s cannot be decoded", object.File, entry.Key.Line, key, name))
 		}
+		source.Data[key] = string(content)
 	}
-	for _, source := range w.Sources {
-		switch {
-		case source.Name == envSecret:
-			inMap("app.env", false, source.Data)
-		case source.Type != string(corev1.SecretTypeDockerConfigJson): // That one is for the kubelet.
-			inMap(source.Kind+" "+source.Name+", key", source.Kind == manifest.KindSecret, source.Data)
-		}
-	}
-}
-
-func commandsOf(container *corev1.Container) [][]string {
-	commands := [][]string{container.Command, container.Args}
-	for _, probe := range []*corev1.Probe{container.StartupProbe, container.ReadinessProbe, container.LivenessProbe} {
-		if probe != nil && probe.Exec != nil {
-			commands = append(commands, probe.Exec.Command)
-		}
-	}
-	if container.Lifecycle != nil {
-		for _, hook := range []*corev1.LifecycleHandler{container.Lifecycle.PostStart, container.Lifecycle.PreStop} {
-			if hook != nil && hook.Exec != nil {
-				commands = append(commands, hook.Exec.Command)
-			}
-		}
-	}
-	return commands
 }
