@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/comparison"
-	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/junit"
 	"github.com/lagrig/lagrig/reports/markdown"
 	"github.com/lagrig/lagrig/reports/page"
@@ -78,7 +78,7 @@ func Err(results ...Result) error {
 		return exit.Failed.Errorf("%s failed", strings.Join(failed, ", "))
 	}
 	if i := slices.IndexFunc(results, func(r Result) bool { return r.Run.Verdict != record.Passed }); i >= 0 {
-		return exit.Environment.Errorf("%q is inconclusive. %s", results[i].Run.Scenario, human.Line(results[i].Run.Cause))
+		return exit.Environment.Errorf("%q is inconclusive. %s", results[i].Run.Scenario, words.Line(results[i].Run.Cause))
 	}
 	return nil
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/lagrig/lagrig/internal/exit"

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/loadgen"
 	"github.com/lagrig/lagrig/loadgen/profile"
-	"github.com/lagrig/lagrig/reports/human"
 )
 
 // resolveTopics reads either form of the topics and their loads, and settles the run's length.
@@ -87,7 +87,7 @@ func (r *resolver) resolveDuration() {
 			r.problem("duration", "the load comes to %.3g records, and the limit is %g", records, MaxRecords)
 		} else if changesTooOften(topic.Profile, s.Duration) {
 			r.problem("duration", "the rate %s changes over %s times in %s: lengthen its period, or shorten the run",
-				topic.Profile, human.Number(MaxPieces), brief(s.Duration))
+				topic.Profile, words.Number(MaxPieces), brief(s.Duration))
 		}
 	}
 }

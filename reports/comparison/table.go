@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -42,7 +43,7 @@ func (c Cell) String() string {
 func (c *Comparison) Rows() []Row {
 	var rows []Row
 	for _, figure := range record.Figures {
-		row := Row{Label: human.Capital(figure.Label)}
+		row := Row{Label: words.Capital(figure.Label)}
 		for _, group := range c.Groups {
 			row.Cells = append(row.Cells, cell(figure.Unit, group.Spread(figure), len(group.Runs)))
 		}

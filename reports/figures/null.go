@@ -3,7 +3,7 @@ package figures
 import (
 	"fmt"
 
-	"github.com/lagrig/lagrig/reports/human"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -40,7 +40,7 @@ func whyUnmet(run *record.Run, supply record.Steps, state string) string {
 			if s.to == run.Seconds {
 				end = "the run ended"
 			}
-			return fmt.Sprintf("%s at %s with %d of %d %s", end, human.Seconds(s.to), supply.At(s.to), s.wanted, state)
+			return fmt.Sprintf("%s at %s with %d of %d %s", end, words.Seconds(s.to), supply.At(s.to), s.wanted, state)
 		}
 	}
 	return "the consumer's capacity is unknown"

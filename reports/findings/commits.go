@@ -3,7 +3,7 @@ package findings
 import (
 	"fmt"
 
-	"github.com/lagrig/lagrig/reports/human"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -32,7 +32,7 @@ func neverCommits(s *study) *record.Finding {
 	return &record.Finding{
 		Message: "The group does not commit its work, so its lag only grows and the autoscaler cannot see what was done.",
 		Evidence: fmt.Sprintf("Replicas held partitions with lag for %s, and no committed offset moved. The lag ended at %s.",
-			human.Seconds(held), human.Number(last.Lag)),
+			words.Seconds(held), words.Number(last.Lag)),
 		Advice: "Commit offsets every few seconds, under the group that the trigger names.",
 		From:   from, To: s.Seconds,
 	}

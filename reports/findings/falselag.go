@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -50,7 +51,7 @@ func (s *study) missingCommits(rise record.Step, samples []record.Sample) *recor
 	return &record.Finding{
 		Message: "Replicas were added with nothing to read: partitions without a valid commit count as lag.",
 		Evidence: fmt.Sprintf("At %s the desired count rose to %d with no record waiting. %s had no commit, or one older than the log.",
-			human.Seconds(rise.T), rise.Count, human.Count(invalid, "partition")),
+			words.Seconds(rise.T), rise.Count, words.Count(invalid, "partition")),
 		Advice: "Commit an offset for the group on every partition. " +
 			"scaleToZeroOnInvalidOffset hides this lag, but can leave the workload asleep for good.",
 	}
@@ -72,7 +73,7 @@ func (s *study) uncommittedWork(rise record.Step, samples []record.Sample) *reco
 	return &record.Finding{
 		Message: "Replicas were added for records that were already processed, and only not yet committed.",
 		Evidence: fmt.Sprintf("At %s the desired count rose to %d where %d kept up. The lag had reached %s, with at most %s waiting.",
-			human.Seconds(rise.T), rise.Count, needed.Count, human.Number(lag), human.Count(waiting, "record")),
+			words.Seconds(rise.T), rise.Count, needed.Count, words.Number(lag), words.Count(waiting, "record")),
 		Advice: "Commit more often, or raise lagThreshold above what one replica processes between two commits.",
 	}
 }
@@ -89,7 +90,7 @@ func (s *study) markers() *record.Finding {
 	return &record.Finding{
 		Message: "A lag of 1 that no consumer can read keeps the workload awake, as transaction markers do.",
 		Evidence: fmt.Sprintf("%s had a consumer and a lag of exactly 1 %s.",
-			human.Count(marked(w), "partition"), human.Between(w.first.To, w.last.To)),
+			words.Count(marked(w), "partition"), human.Between(w.first.To, w.last.To)),
 		Advice: fmt.Sprintf("Set activationLagThreshold to %d, if that many real records may wait for the next.", len(s.Partitions)),
 		From:   w.first.To, To: w.last.To,
 	}

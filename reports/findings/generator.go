@@ -3,7 +3,7 @@ package findings
 import (
 	"fmt"
 
-	"github.com/lagrig/lagrig/reports/human"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -16,9 +16,9 @@ func Undelivered(run *record.Run) string {
 	switch {
 	case float64(delivery.Scheduled-delivery.Acknowledged) > missingShare*float64(delivery.Scheduled):
 		return fmt.Sprintf("the broker acknowledged %s of the %s scheduled",
-			human.Number(delivery.Acknowledged), human.Count(delivery.Scheduled, "record"))
+			words.Number(delivery.Acknowledged), words.Count(delivery.Scheduled, "record"))
 	case delivery.MaxBehindSeconds > lateSeconds+outage:
-		return "sending fell " + human.Seconds(delivery.MaxBehindSeconds) + " behind its timetable"
+		return "sending fell " + words.Seconds(delivery.MaxBehindSeconds) + " behind its timetable"
 	}
 	return ""
 }
@@ -30,7 +30,7 @@ func generatorBehind(s *study) *record.Finding {
 	}
 	return &record.Finding{
 		Message:  "The load generator did not keep to the profile, so the consumers met a different load.",
-		Evidence: human.Capital(shortfall) + ".",
+		Evidence: words.Capital(shortfall) + ".",
 		Advice:   "Run on a machine with more CPU to spare, lower the rate or the record size, or use --env sim.",
 		To:       s.Seconds,
 	}

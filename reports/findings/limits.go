@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
@@ -20,7 +21,7 @@ func partitionCap(s *study) *record.Finding {
 		return nil
 	}
 	finding := &record.Finding{
-		Message: fmt.Sprintf("There were more replicas than the %s, and the extra ones sat idle.", human.Count(partitions, "partition")),
+		Message: fmt.Sprintf("There were more replicas than the %s, and the extra ones sat idle.", words.Count(partitions, "partition")),
 		From:    most.T, To: s.Seconds,
 	}
 	if fewer, ok := s.Replicas.Desired.First(most.T, s.Seconds, func(n int) bool { return n <= partitions }); ok {
@@ -30,15 +31,15 @@ func partitionCap(s *study) *record.Finding {
 	if length > 0 {
 		finding.From, finding.To = w.first.To, w.last.To
 		finding.Message = fmt.Sprintf("The load needs more consumers than its %s can feed, so more replicas cannot help.",
-			human.Count(partitions, "partition"))
+			words.Count(partitions, "partition"))
 		each := s.capacity
 		if each == 0 {
 			each = w.total(w.served) / float64(partitions)
 		}
 		evidence = append(evidence, fmt.Sprintf("%s records/s arrived %s; a consumer on every partition processes %s.",
-			human.Number(w.total(w.arrivals)), human.Between(w.first.To, w.last.To), human.Number(each*float64(partitions))))
+			words.Number(w.total(w.arrivals)), human.Between(w.first.To, w.last.To), words.Number(each*float64(partitions))))
 		advice = append(advice, fmt.Sprintf("Use at least %s partitions, or make the consumer faster.",
-			human.Number(math.Ceil(w.total(w.arrivals)/each))))
+			words.Number(math.Ceil(w.total(w.arrivals)/each))))
 	}
 	if most.Count > partitions {
 		evidence = append(evidence, s.extraReplicas(most))
@@ -61,7 +62,7 @@ func (s *study) overloadsPartitions(w window) bool {
 }
 
 func (s *study) extraReplicas(most record.Step) string {
-	text := fmt.Sprintf("At %s the desired count was %d", human.Seconds(most.T), most.Count)
+	text := fmt.Sprintf("At %s the desired count was %d", words.Seconds(most.T), most.Count)
 	if most.Count == len(s.Partitions)+1 && s.scalesOnLag() && most.Count > s.Setup.Scaling.MinReplicas {
 		return text + ": the one extra replica that KEDA's rules can leak, since its partition cap rounds down and " +
 			"the HPA rounds up. It got no partition."
@@ -92,9 +93,9 @@ func maxReplicas(s *study) *record.Finding {
 		return nil
 	}
 	return &record.Finding{
-		Message: fmt.Sprintf("The load needs %s, but the maximum is %d.", human.Count(needed, "replica"), limit),
+		Message: fmt.Sprintf("The load needs %s, but the maximum is %d.", words.Count(needed, "replica"), limit),
 		Evidence: fmt.Sprintf("The count was held at the maximum for %s while more were needed, first at %s.",
-			human.Seconds(held), human.Seconds(first.From)),
+			words.Seconds(held), words.Seconds(first.From)),
 		Advice: fmt.Sprintf("Raise maxReplicaCount to at least %d, or make the consumer faster.", needed),
 		From:   first.From, To: last.To,
 	}
@@ -122,7 +123,7 @@ func toleranceGap(s *study) *record.Finding {
 				Message: fmt.Sprintf("Scaling stops at %d of the %d replicas needed: "+
 					"KEDA's capped metric is within the HPA's tolerance, so no lag can add more.", desired, needed),
 				Evidence: fmt.Sprintf("The count stood still %s, on %d partitions, while the lag grew from %s to %s.",
-					human.Between(span.From, span.To), partitions, human.Number(lowest.Lag), human.Number(highest.Lag)),
+					human.Between(span.From, span.To), partitions, words.Number(lowest.Lag), words.Number(highest.Lag)),
 				Advice: fmt.Sprintf(`Set allowIdleConsumers: "true" with maxReplicaCount: %d.`, partitions),
 				From:   span.From, To: span.To,
 			}
@@ -157,8 +158,8 @@ func downstreamLimit(s *study) *record.Finding {
 	return &record.Finding{
 		Message: "Throughput does not grow with replicas: something that they share, such as a database, sets the pace.",
 		Evidence: fmt.Sprintf("%s with a backlog processed %s records/s together %s. One alone processes %s, so they could do %s.",
-			human.Count(working, "consumer"), human.Number(last.total(last.served)), human.Between(last.first.To, last.last.To),
-			human.Number(each), human.Number(each*float64(working))),
+			words.Count(working, "consumer"), words.Number(last.total(last.served)), human.Between(last.first.To, last.last.To),
+			words.Number(each), words.Number(each*float64(working))),
 		Advice: "Find what the consumers wait for. Until that is faster, a lower maxReplicaCount does the same work for less.",
 		From:   w.first.To, To: w.last.To,
 	}

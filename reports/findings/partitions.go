@@ -3,6 +3,7 @@ package findings
 import (
 	"fmt"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -24,11 +25,11 @@ func hotPartition(s *study) *record.Finding {
 			continue
 		}
 		worstRate, worst = w.arrivals(p), &record.Finding{
-			Message: human.Capital(s.name(p)) + " gets more records than one consumer can process, so more replicas cannot help.",
+			Message: words.Capital(s.name(p)) + " gets more records than one consumer can process, so more replicas cannot help.",
 			Evidence: fmt.Sprintf("It received %s records/s %s, against %s on the topic's other partitions. "+
 				"One consumer processes %s records/s. Its lag reached %s.",
-				human.Number(w.arrivals(p)), human.Between(w.first.To, w.last.To), human.Number(s.siblingArrivals(w, p)),
-				human.Number(capacity), human.Number(offsets(w.last, p).Lag())),
+				words.Number(w.arrivals(p)), human.Between(w.first.To, w.last.To), words.Number(s.siblingArrivals(w, p)),
+				words.Number(capacity), words.Number(offsets(w.last, p).Lag())),
 			Advice: "Spread the keys more evenly, or make the consumer faster. " +
 				`limitToPartitionsWithLag: "true" saves the idle replicas, but does not cure the lag.`,
 			From: w.first.To, To: w.last.To,
@@ -86,11 +87,11 @@ func stuckPartition(s *study) *record.Finding {
 	if stuck == 0 {
 		return nil
 	}
-	name, last := human.Capital(s.name(worstPartition)), offsets(worst.last, worstPartition)
+	name, last := words.Capital(s.name(worstPartition)), offsets(worst.last, worstPartition)
 	finding := &record.Finding{
 		Message: name + " is stuck: it has a consumer and records to read, but its committed offset does not move.",
 		Evidence: fmt.Sprintf("It stayed at offset %s %s, while its lag reached %s.",
-			human.Number(max(last.Committed, last.Start)), human.Between(worst.first.To, worst.last.To), human.Number(last.Lag())),
+			words.Number(max(last.Committed, last.Start)), human.Between(worst.first.To, worst.last.To), words.Number(last.Lag())),
 		Advice: "Look at the record at that offset, and send records that keep failing to a dead-letter topic. " +
 			`excludePersistentLag: "true" stops the lag from adding replicas, but does not get it processed.`,
 		From: worst.first.To, To: worst.last.To,

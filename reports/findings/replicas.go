@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
@@ -44,7 +45,7 @@ func flapping(s *study) *record.Finding {
 		len(worst), human.Between(from, to), lowest.Count, highest.Count)
 	if s.Setup.Queue == nil {
 		rebalances := slices.DeleteFunc(s.Rebalances(), func(t float64) bool { return t < from || t > to })
-		evidence += ", with " + human.Count(len(rebalances), "rebalance")
+		evidence += ", with " + words.Count(len(rebalances), "rebalance")
 	}
 	return &record.Finding{
 		Message:  "The replica count swings up and down although the load does not.",
@@ -87,7 +88,7 @@ func podsPending(s *study) *record.Finding {
 	}
 	from := max(worst.Created, 0)
 	evidence := fmt.Sprintf("%s stayed pending; %s for %s, from %s.",
-		human.Count(pending, "pod"), worst.Name, human.Seconds(longest), human.Seconds(from))
+		words.Count(pending, "pod"), worst.Name, words.Seconds(longest), words.Seconds(from))
 	if worst.Unschedulable != "" {
 		evidence += " The scheduler said: " + worst.Unschedulable
 	}
@@ -117,9 +118,9 @@ func slowStart(s *study) *record.Finding {
 		return nil
 	}
 	return &record.Finding{
-		Message: fmt.Sprintf("Pods take %s to start, and records pile up meanwhile.", human.Seconds(median)),
+		Message: fmt.Sprintf("Pods take %s to start, and records pile up meanwhile.", words.Seconds(median)),
 		Evidence: fmt.Sprintf("That is the median of %s, from scheduled to ready. From %s on, replicas were short for %s.",
-			human.Count(len(starts), "pod"), human.Seconds(scaleUp.T), human.Seconds(scaleUp.ShortSeconds)),
+			words.Count(len(starts), "pod"), words.Seconds(scaleUp.T), words.Seconds(scaleUp.ShortSeconds)),
 		Advice: "Shorten the start or the readiness probe's delay, or keep replicas warm with minReplicaCount.",
 		From:   scaleUp.T, To: scaleUp.T + scaleUp.ShortSeconds,
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -23,7 +24,7 @@ func ConsumerBlock(c record.Calibration) string {
 		for unit < time.Second && unit.Seconds()*1000 < *work { // Three digits are all that it is known to.
 			unit *= 10
 		}
-		capacity = " # " + Number(float64(c.Threads) / *work) + " records/s a replica"
+		capacity = " # " + words.Number(float64(c.Threads) / *work) + " records/s a replica"
 	}
 	block.WriteString("consumer:\n")
 	duration("workTime", c.WorkTimeSeconds, unit, capacity, "no replica was behind for long enough; raise the load")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -60,7 +61,7 @@ func Headlines(run *record.Run) []Headline {
 		latency,
 		headline("peakReplicas", "Peak replicas", neededNote(run)),
 		headline("waitP99Seconds", "p99 wait", "p50 "+Value(record.Seconds, summary.WaitP50Seconds)),
-		headline("peakLag", "Peak lag", "of "+Count(summary.Produced, "record")),
+		headline("peakLag", "Peak lag", "of "+words.Count(summary.Produced, "record")),
 		drain,
 		headline("replicaSeconds", "Replica-seconds", idealNote(summary)),
 	}
@@ -86,14 +87,14 @@ func idealNote(summary *record.Summary) string {
 
 // Ledger accounts for the run's records in one line.
 func Ledger(ledger record.Ledger) string {
-	text := fmt.Sprintf("%s produced, %s consumed, %s waiting", Number(ledger.Produced), Number(ledger.Consumed), Number(ledger.Waiting))
+	text := fmt.Sprintf("%s produced, %s consumed, %s waiting", words.Number(ledger.Produced), words.Number(ledger.Consumed), words.Number(ledger.Waiting))
 	if ledger.Expired > 0 {
-		text += ", " + Number(ledger.Expired) + " expired"
+		text += ", " + words.Number(ledger.Expired) + " expired"
 	}
 	if ledger.Lost == nil || ledger.Duplicates == nil {
 		return text + "; loss and duplicates " + NotMeasured
 	}
-	return text + ", " + Number(*ledger.Lost) + " lost, " + Count(*ledger.Duplicates, "duplicate")
+	return text + ", " + words.Number(*ledger.Lost) + " lost, " + words.Count(*ledger.Duplicates, "duplicate")
 }
 
 // Mark returns the sign for a limit that held or did not.

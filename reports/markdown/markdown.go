@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/comparison"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
@@ -33,14 +34,14 @@ func Run(run *record.Run, seeds *comparison.Comparison) string {
 		d.paragraph("> **%s**: %s %s\n>\n> Try: %s", finding.Rule, finding.Message, finding.Evidence, finding.Advice)
 	}
 	if held := slices.DeleteFunc(slices.Clone(run.Expectations), func(o record.Outcome) bool { return !o.Passed }); len(held) > 0 {
-		d.folded(human.Count(len(held), "expectation")+" held", func() { d.outcomes(held) })
+		d.folded(words.Count(len(held), "expectation")+" held", func() { d.outcomes(held) })
 	}
 	if seeds != nil && len(seeds.Groups) > 0 {
-		d.folded("The worst of "+human.Count(len(seeds.Groups[0].Runs), "run"), func() { d.groups(seeds) })
+		d.folded("The worst of "+words.Count(len(seeds.Groups[0].Runs), "run"), func() { d.groups(seeds) })
 	}
 	d.paragraph("%s · seed %s · %s", human.Provenance(run), fmt.Sprint(run.Seed), human.Ledger(run.Ledger))
 	if run.Setup.Command != "" {
-		d.WriteString("    " + human.Line(run.Setup.Command) + "\n\n") // No text can end an indented code block.
+		d.WriteString("    " + words.Line(run.Setup.Command) + "\n\n") // No text can end an indented code block.
 	}
 	return d.String()
 }
@@ -62,7 +63,7 @@ func Index(runs []*record.Run) string {
 		}
 	}
 	var d document
-	d.paragraph("## %s", fmt.Sprintf("%d of %s passed", len(runs)-len(details), human.Count(len(runs), "scenario")))
+	d.paragraph("## %s", fmt.Sprintf("%d of %s passed", len(runs)-len(details), words.Count(len(runs), "scenario")))
 	d.table(header, rows)
 	return d.String() + strings.Join(details, "")
 }
@@ -140,7 +141,7 @@ var (
 )
 
 func escape(text string) string {
-	text = references.ReplaceAllStringFunc(strings.TrimSpace(human.Line(text)), func(m string) string { return m[:1] + "\u2060" + m[1:] })
+	text = references.ReplaceAllStringFunc(strings.TrimSpace(words.Line(text)), func(m string) string { return m[:1] + "\u2060" + m[1:] })
 	return markup.ReplaceAllStringFunc(text, func(match string) string {
 		var escaped strings.Builder
 		for _, r := range match {

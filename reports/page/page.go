@@ -12,6 +12,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -34,14 +35,14 @@ var templates = sync.OnceValue(func() *template.Template {
 			return template.CSS(text), err
 		},
 		"pack":       pack,
-		"capital":    human.Capital,
+		"capital":    words.Capital,
 		"consumer":   human.ConsumerBlock,
 		"headlines":  human.Headlines,
 		"mark":       human.Mark,
-		"number":     human.Number[float64],
+		"number":     words.Number[float64],
 		"percent":    human.Percent,
 		"provenance": human.Provenance,
-		"seconds":    human.Seconds,
+		"seconds":    words.Seconds,
 		"colour":     groupColour,
 	}).ParseFS(assets, "assets/*.html"))
 })

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/comparison"
 	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/human"
@@ -50,7 +51,7 @@ func (v runView) FigureRows(ledger bool) []row {
 	var rows []row
 	for _, figure := range shown {
 		value := figure.Of(&v.Summary)
-		r := row{Label: human.Capital(figure.Label), Value: human.Value(figure.Unit, value)}
+		r := row{Label: words.Capital(figure.Label), Value: human.Value(figure.Unit, value)}
 		if value == nil {
 			r.Note = figures.WhyNull(v.Run, figure.Name)
 		} else if baseline := v.Setup.Baseline; baseline != nil {
@@ -60,16 +61,16 @@ func (v runView) FigureRows(ledger bool) []row {
 	}
 	if ledger {
 		rows = append(rows,
-			row{"Scheduled by the profile", human.Number(v.Delivery.Scheduled), ""},
-			row{"Acknowledged by the broker", human.Number(v.Delivery.Acknowledged), ""},
-			row{"Furthest behind the timetable", human.Seconds(v.Delivery.MaxBehindSeconds), ""})
+			row{"Scheduled by the profile", words.Number(v.Delivery.Scheduled), ""},
+			row{"Acknowledged by the broker", words.Number(v.Delivery.Acknowledged), ""},
+			row{"Furthest behind the timetable", words.Seconds(v.Delivery.MaxBehindSeconds), ""})
 	}
 	return rows
 }
 
 // CostRows sets the cost against the ideal, and gives the SPEC metrics with their formulas.
 func (v runView) CostRows() []row {
-	rows := []row{{"Replica-seconds", human.Number(v.Summary.ReplicaSeconds), "pods on a node, starting and stopping included"}}
+	rows := []row{{"Replica-seconds", words.Number(v.Summary.ReplicaSeconds), "pods on a node, starting and stopping included"}}
 	e := v.Elasticity
 	if e == nil {
 		return append(rows, row{"Ideal and elasticity", human.NotMeasured, figures.WhyNull(v.Run, "idealReplicaSeconds")})
@@ -78,11 +79,11 @@ func (v runView) CostRows() []row {
 		row{"Ideal replica-seconds", human.Value(record.ReplicaSeconds, v.Summary.IdealReplicaSeconds), "∫ needed dt"},
 		row{"Time with too few", human.Percent(e.UnderTimeshare), "share of the run with ready < needed"},
 		row{"Time with too many", human.Percent(e.OverTimeshare), "share of the run with ready > needed"},
-		row{"Mean shortfall", human.Number(e.UnderReplicas), "mean of max(needed − ready, 0)"},
-		row{"Mean excess", human.Number(e.OverReplicas), "mean of max(ready − needed, 0)"},
+		row{"Mean shortfall", words.Number(e.UnderReplicas), "mean of max(needed − ready, 0)"},
+		row{"Mean excess", words.Number(e.OverReplicas), "mean of max(ready − needed, 0)"},
 		row{"Relative shortfall", human.Percent(e.UnderPercent / 100), "mean of shortfall / max(needed, 1)"},
 		row{"Relative excess", human.Percent(e.OverPercent / 100), "mean of excess / max(needed, 1)"},
-		row{"Jitter per minute", human.Number(e.JitterPerMinute), "(Σ|Δ ready| − Σ|Δ needed|) / minutes"})
+		row{"Jitter per minute", words.Number(e.JitterPerMinute), "(Σ|Δ ready| − Σ|Δ needed|) / minutes"})
 }
 
 // SetupRows describes what was run, and where.
@@ -94,25 +95,25 @@ func (v runView) SetupRows() []row {
 	}
 	for _, topic := range setup.Topics {
 		add("Topic "+topic.Name, "%s, keys %s, rate %.200s",
-			human.Count(topic.Partitions, "partition"), cmp.Or(topic.Keys, "none"), topic.Rate)
+			words.Count(topic.Partitions, "partition"), cmp.Or(topic.Keys, "none"), topic.Rate)
 	}
 	if consumer.WorkTimeSeconds > 0 {
 		commits := ""
 		if setup.Queue == nil {
-			commits = ", commits every " + human.Seconds(consumer.CommitIntervalSeconds)
+			commits = ", commits every " + words.Seconds(consumer.CommitIntervalSeconds)
 		}
-		add("Consumer", "%s a record, %s, starts in %s%s", human.Seconds(consumer.WorkTimeSeconds),
-			human.Count(consumer.Threads, "thread"), human.Seconds(consumer.StartupSeconds), commits)
+		add("Consumer", "%s a record, %s, starts in %s%s", words.Seconds(consumer.WorkTimeSeconds),
+			words.Count(consumer.Threads, "thread"), words.Seconds(consumer.StartupSeconds), commits)
 	}
 	add("Replicas", "%d to %d, %d at the start", setup.Scaling.MinReplicas, setup.Scaling.MaxReplicas, setup.Initial.Replicas)
 	if v.Autoscaler != "none" {
-		add("Clocks", "poll every %s, sync every %s", human.Seconds(setup.Scaling.PollingSeconds), human.Seconds(setup.Scaling.SyncSeconds))
+		add("Clocks", "poll every %s, sync every %s", words.Seconds(setup.Scaling.PollingSeconds), words.Seconds(setup.Scaling.SyncSeconds))
 	}
 	if clocks := setup.Clocks; clocks != nil {
-		add("Clock phases", "first poll at %s, first sync at %s", human.Seconds(clocks.PollSeconds), human.Seconds(clocks.SyncSeconds))
+		add("Clock phases", "first poll at %s, first sync at %s", words.Seconds(clocks.PollSeconds), words.Seconds(clocks.SyncSeconds))
 	}
 	for _, fact := range v.Facts {
-		add(human.Capital(fact.Name), "%s", fact.Value)
+		add(words.Capital(fact.Name), "%s", fact.Value)
 	}
 	return rows
 }
@@ -145,10 +146,10 @@ func (v runView) Waterfalls() []waterfall {
 			if stage == record.StageAssigned && v.Setup.Queue != nil {
 				continue // It takes no time, since there are no partitions to wait for.
 			}
-			bar := waterfallBar{"never", human.Capital(human.Stage(stage)), "never", offset, 100 - offset}
+			bar := waterfallBar{"never", words.Capital(human.Stage(stage)), "never", offset, 100 - offset}
 			if i < len(scaleUp.Stages) {
 				seconds := scaleUp.Stages[i].Seconds
-				bar.Stage, bar.Value, bar.Width = stage, human.Seconds(seconds), 100*seconds/length(scaleUp)
+				bar.Stage, bar.Value, bar.Width = stage, words.Seconds(seconds), 100*seconds/length(scaleUp)
 			}
 			w.Bars, offset = append(w.Bars, bar), offset+bar.Width
 		}

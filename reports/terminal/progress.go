@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lagrig/lagrig/internal/screen"
-	"github.com/lagrig/lagrig/reports/human"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -29,7 +29,7 @@ type Progress struct {
 // NewProgress starts to follow the run with that name, which is to last this many seconds.
 func NewProgress(out io.Writer, name string, seconds float64) *Progress {
 	return &Progress{
-		out: out, name: human.Line(name), seconds: seconds, now: time.Now, shownAt: time.Now(), live: columns(out) > 0,
+		out: out, name: words.Line(name), seconds: seconds, now: time.Now, shownAt: time.Now(), live: columns(out) > 0,
 	}
 }
 
@@ -49,9 +49,9 @@ func (p *Progress) Sample(sample record.Sample) {
 	}
 	p.shownAt, p.shown = now, sample
 
-	clock := fmt.Sprintf("%s of %s", human.Seconds(float64(int(sample.T))), human.Seconds(p.seconds))
+	clock := fmt.Sprintf("%s of %s", words.Seconds(float64(int(sample.T))), words.Seconds(p.seconds))
 	state := fmt.Sprintf("%s/s  lag %s  ready %d/%d",
-		human.Number(sample.Offered), human.Number(sample.Lag), sample.Ready, sample.Desired)
+		words.Number(sample.Offered), words.Number(sample.Lag), sample.Ready, sample.Desired)
 	if sample.Needed != nil {
 		state += fmt.Sprintf("  needed %d", *sample.Needed)
 	}

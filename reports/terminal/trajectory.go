@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lagrig/lagrig/internal/screen"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
@@ -39,8 +40,8 @@ func writeTrajectory(s *screen.Screen, run *record.Run) {
 		if slices.Contains(missed, i) {
 			style, mark = screen.Red, human.Mark(false)
 		}
-		cells := style.Spans(human.Seconds(math.Round(sample.T)), human.Number(sample.Offered), needed,
-			fmt.Sprint(sample.Desired), fmt.Sprint(sample.Ready), fmt.Sprint(sample.Assigned), human.Number(sample.Lag))
+		cells := style.Spans(words.Seconds(math.Round(sample.T)), words.Number(sample.Offered), needed,
+			fmt.Sprint(sample.Desired), fmt.Sprint(sample.Ready), fmt.Sprint(sample.Assigned), words.Number(sample.Lag))
 		lagBar := bar(float64(sample.Lag)/float64(max(peak.Lag, 1)), 12, "█", "")
 		rows = append(rows, append(cells, screen.Faint.Span(lagBar), style.Span(mark)))
 	}
