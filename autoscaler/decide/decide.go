@@ -171,8 +171,13 @@ func (state *State) cooldownLeft(s *Settings, now time.Time) time.Duration {
 // operator's poll and, if that changes nothing, one HPA sync. earlier, which may be nil, holds the triggers' previous
 // readings, by which excludePersistentLag tells a stuck partition. The observation's cause is ignored.
 func Once(s *Settings, seen Observation, earlier []Reading) Decision {
+	return OnceSince(s, seen, earlier, time.Time{})
+}
+
+// OnceSince is Once for an object whose cooldown runs from lastActive, unless that is zero.
+func OnceSince(s *Settings, seen Observation, earlier []Reading, lastActive time.Time) Decision {
 	step := func(cause Cause) Decision {
-		state := &State{}
+		state := &State{LastActive: lastActive}
 		if earlier != nil {
 			before := Observation{Time: seen.Time, Cause: Poll, Replicas: seen.Replicas, Triggers: earlier}
 			state.Lag.measure(s, &before, &Decision{})

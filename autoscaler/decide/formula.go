@@ -34,7 +34,7 @@ func (s *Settings) readFormula(modifiers api.ScalingModifiers, faults *api.Field
 	f := &Formula{Trigger: Trigger{Label: "composite-metric"}}
 	f.MetricType = oneOf(path+"metricType", modifiers.MetricType, faults, api.AverageValue, api.Value)
 	var err error
-	if f.Target, err = strconv.ParseFloat(modifiers.Target, 64); err != nil || !(thousandths(f.Target) > 0) {
+	if f.Target, err = strconv.ParseFloat(modifiers.Target, 64); err != nil || !validTarget(f.Target) {
 		faults.Addf(path+"target", "must be a number above 0, not %q", modifiers.Target)
 	}
 	if f.Activation, err = strconv.ParseFloat(cmp.Or(modifiers.ActivationTarget, "0"), 64); err != nil {

@@ -150,7 +150,7 @@ func (k *KafkaTrigger) tally(partitions []Partition, previous []Commit) (sum tal
 }
 
 func (k *KafkaTrigger) measure(t *Trigger, state *TriggerState, reading *Reading, d *Decision) Metric {
-	if k.NeedsMembers && len(k.Topics) == 0 && t.Spec.Type == api.TriggerApacheKafka && len(reading.Group.Members) == 0 {
+	if k.NeedsMembers && len(reading.Group.Members) == 0 {
 		return d.failed(t, errNoMembers)
 	}
 	var previous []Commit

@@ -168,3 +168,6 @@ func fallBack(s *Settings, t *Trigger, failures int, replicas Replicas, d *Decis
 
 // thousandths is the unit in which metrics and targets travel to the HPA.
 func thousandths(value float64) float64 { return math.Round(value * 1000) }
+
+// validTarget reports whether the HPA can divide by a target.
+func validTarget(target float64) bool { return thousandths(target) > 0 && !math.IsInf(target, 0) }

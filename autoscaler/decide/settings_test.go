@@ -28,6 +28,7 @@ func TestFaultsNameTheirField(t *testing.T) {
 		`kafka: {consumerGroup: "", consumerGroupFromEnv: GROUP}`:           "metadata.consumerGroupFromEnv: the workload's container sets no variable GROUP",
 		"kafka: {partitionLimitation: 1-2-3}":                               "metadata.partitionLimitation: must be ids",
 		"kafka: {limitToPartitionsWithLag: true, allowIdleConsumers: true}": "cannot be combined with allowIdleConsumers",
+		`advanced: {scalingModifiers: {formula: "1", target: Inf}}`:         "scalingModifiers.target: must be a number above 0",
 		"fallback: {replicas: 2}":                                           "spec.fallback.failureThreshold: is required",
 		"annotations: {autoscaling.keda.sh/paused-replicas: few}":           "paused-replicas: must be a count",
 		"annotations: {lagrig.io/poll-at: noon}":                            "lagrig.io/poll-at: must be a time",
@@ -64,6 +65,29 @@ func TestASuppliedTriggerTakesItsTargetFromTheCallerOrItsKeys(t *testing.T) {
 	for i, want := range []float64{20, 2048, 0.25} {
 		if got := s.Triggers[i].Target; got != want {
 			t.Errorf("trigger %d has target %v, want %v", i, got, want)
+		}
+	}
+}
+
+func TestASuppliedTargetKeepsTheActivationThreshold(t *testing.T) {
+	o := object(t, `triggers: [{type: prometheus, metadata: {serverAddress: a, query: up, threshold: 1, activationThreshold: 50}}]`)
+	s, err := decide.NewSettings(o, decide.Options{Supplied: map[int]decide.Scalar{0: {Target: 5}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := s.Triggers[0]; got.Target != 5 || got.Activation != 50 {
+		t.Errorf("target %v and activation %v, want 5 and 50", got.Target, got.Activation)
+	}
+}
+
+func TestATargetThatTheHPACannotDivideByIsRefused(t *testing.T) {
+	for text, scalar := range map[string]decide.Scalar{
+		"{type: cpu, metricType: Utilization, metadata: {value: NaN}}":     {},
+		"{type: memory, metricType: AverageValue, metadata: {value: Inf}}": {},
+		"{type: rabbitmq}": {Target: 0.0001},
+	} {
+		if _, err := decide.NewSettings(object(t, "triggers: ["+text+"]"), decide.Options{Supplied: map[int]decide.Scalar{0: scalar}}); err == nil {
+			t.Errorf("%s with %+v is accepted", text, scalar)
 		}
 	}
 }

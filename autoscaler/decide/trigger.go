@@ -78,10 +78,15 @@ func (t *Trigger) readThresholds(params api.Params, scalar Scalar, path string, 
 	keys, known := thresholdKeys[t.Spec.Type]
 	switch {
 	case scalar.Target > 0:
-		t.Target, t.Activation = scalar.Target, scalar.Activation
+		if t.Target, t.Activation = scalar.Target, scalar.Activation; known && t.Activation == 0 {
+			t.Activation = params.Number(keys[1])
+		}
+		if !validTarget(t.Target) {
+			faults.Addf(path, "the target given with its values must be at least 0.001, not %v", t.Target)
+		}
 	case known:
 		t.Target, t.Activation = params.Number(keys[0]), params.Number(keys[1])
-		if thousandths(t.Target) <= 0 {
+		if !validTarget(t.Target) {
 			faults.Addf(path+".metadata."+keys[0], "must be above 0, not %s", params.Text(keys[0]))
 		}
 		if t.Activation < 0 && t.Spec.IsKafka() {
@@ -90,7 +95,7 @@ func (t *Trigger) readThresholds(params api.Params, scalar Scalar, path string, 
 	case t.Spec.Type == api.TriggerCron:
 		t.Target = 1
 	case t.Spec.IsResource():
-		if t.Target = parseQuantity(params.Text("value")); thousandths(t.Target) <= 0 {
+		if t.Target = parseQuantity(params.Text("value")); !validTarget(t.Target) {
 			faults.Addf(path+".metadata.value", "must be a quantity above 0, not %q", params.Text("value"))
 		}
 	case t.Supplied:
