@@ -24,15 +24,16 @@ const (
 type pasted struct {
 	header []string
 	// A partition that comes again belongs to a later reading, and pushes its previous one into earlier.
-	latest, earlier []Partition
-	index           map[rowKey]int
-	members         map[rowKey]Member
-	hasMembers      bool
+	latest     []Partition
+	earlier    map[rowKey]Partition
+	index      map[rowKey]int
+	members    map[rowKey]Member
+	hasMembers bool
 }
 
 // parseDescribe reads the tool's tables, and passes over the prompts, warnings and blank lines around them.
 func parseDescribe(name, text string) (*State, error) {
-	p, number := pasted{index: map[rowKey]int{}, members: map[rowKey]Member{}}, 0
+	p, number := pasted{earlier: map[rowKey]Partition{}, index: map[rowKey]int{}, members: map[rowKey]Member{}}, 0
 	for line := range strings.Lines(text) {
 		number++
 		if err := p.line(strings.Fields(line)); err != nil {
@@ -43,8 +44,13 @@ func parseDescribe(name, text string) (*State, error) {
 		return nil, yamldoc.Problems{{File: name, Cause: "the table of kafka-consumer-groups has no rows, or its columns are not separated by spaces"}}.Err()
 	}
 	state := &State{Partitions: p.latest}
-	if p.earlier != nil {
-		state.Earlier = &Earlier{Partitions: p.earlier}
+	if len(p.earlier) > 0 {
+		state.Earlier = &Earlier{}
+	}
+	for _, partition := range p.latest {
+		if before, found := p.earlier[partition.key()]; found {
+			state.Earlier.Partitions = append(state.Earlier.Partitions, before)
+		}
 	}
 	if p.hasMembers {
 		state.Members = []Member{}
@@ -114,7 +120,7 @@ func isOffset(text string) bool {
 func (p *pasted) add(row Partition, member Member) {
 	p.members[row.key()] = member
 	if i, again := p.index[row.key()]; again {
-		p.earlier, p.latest[i] = append(p.earlier, p.latest[i]), row
+		p.earlier[row.key()], p.latest[i] = p.latest[i], row
 		return
 	}
 	p.index[row.key()], p.latest = len(p.latest), append(p.latest, row)

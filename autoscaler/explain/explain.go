@@ -89,12 +89,16 @@ func Explain(set *manifest.Set, scaled *manifest.Scaled, state *State, actual *A
 	}
 	q.decide()
 	q.Outlook = q.outlook(q.seen.Triggers)
-	if settings.Fallback != nil && state.Error == "" && slices.ContainsFunc(q.views, func(v *view) bool { return v != nil }) {
+	if settings.Fallback != nil && state.Error == "" && q.readsKafka() {
 		q.Outage = q.outlook(q.readings(false, errors.New("an outage")))
 	}
 	q.diagnose()
 	q.collect(set)
 	return q.Explanation, nil
+}
+
+func (q *inquiry) readsKafka() bool {
+	return slices.ContainsFunc(q.views, func(v *view) bool { return v != nil })
 }
 
 func (q *inquiry) observe() error {
@@ -161,12 +165,12 @@ func (q *inquiry) decide() {
 	}
 	// awake is the HPA's view, which shows what each metric asks for even when the operator has the word.
 	awake, seen := *q.settings, q.seen
-	awake.PausedScaleIn, awake.Paused = true, false // That holds only the operator: the behavior is settled already.
+	awake.ForceActivation, awake.Paused = true, false
 	if held := min(max(q.Replicas, awake.Min, 1), awake.Max); held != q.Replicas {
 		seen.Replicas = decide.Steady(held)
 	}
 	sync := decide.Once(&awake, seen, earlier)
-	q.decision = q.duringCooldown(decide.Once(q.settings, q.seen, earlier), sync)
+	q.decision = decide.OnceSince(q.settings, q.seen, earlier, q.state.LastActive)
 
 	d := &q.decision
 	q.Active, q.Desired, q.Rule, q.Reasons = d.Active, d.Replicas, d.Rule, d.Words()
@@ -182,24 +186,6 @@ func (q *inquiry) decide() {
 		q.Composite = new(q.figures(&q.settings.Formula.Trigger, *sync.Composite, true))
 	}
 	q.Metric = q.Triggers[0].Metric
-}
-
-// duringCooldown returns the HPA's decision in place of the operator's drop to zero, if the cooldown still runs.
-func (q *inquiry) duringCooldown(d, sync decide.Decision) decide.Decision {
-	if d.Rule != decide.RuleScaleToZero || q.state.LastActive.IsZero() {
-		return d
-	}
-	seen := q.seen
-	seen.Cause = decide.Poll
-	poll := decide.Step(q.settings, &decide.State{LastActive: q.state.LastActive}, &seen)
-	if poll.Rule != decide.RuleCooldown {
-		return d
-	}
-	sync.Reasons = slices.Clone(sync.Reasons)
-	if i := slices.IndexFunc(sync.Reasons, func(r decide.Reason) bool { return r.Rule == decide.RulePausedScaleIn }); i >= 0 {
-		sync.Reasons[i] = poll.Reasons[len(poll.Reasons)-1]
-	}
-	return sync
 }
 
 func (q *inquiry) figures(trigger *decide.Trigger, metric decide.Metric, seenByHPA bool) Trigger {

@@ -53,7 +53,7 @@ type kafkaCase struct {
 func (c kafkaCase) key(name string) string { return c.path + ".metadata." + name }
 
 func (q *inquiry) diagnose() {
-	if policy := decide.PolicyOf(q.scaled.Value); policy != decide.Lag {
+	if policy := decide.PolicyOf(q.scaled.Value); policy != decide.Lag && q.readsKafka() {
 		q.report(check.Warning, RuleAssumed, "apiVersion", "This object is scaled by policy %s, which decides from a history of rates. What is shown is what KEDA would do.", policy)
 	}
 	for i, v := range q.views {

@@ -17,8 +17,7 @@ type Change struct {
 // outlook runs both of KEDA's loops forward on unchanging readings. Pods are ready at once. The HPA's window starts
 // now, so the times of scale-in are the latest that they can be.
 func (q *inquiry) outlook(readings []decide.Reading) []Change {
-	// The horizon outlasts every timer. The steps bound the work when timers are long and polls frequent.
-	const margin, mostSteps = 10 * time.Minute, 1000
+	const margin = 10 * time.Minute // The horizon outlasts every timer by this much.
 	settings := *q.settings
 	settings.PollAt, settings.SyncAt, settings.InitialCooldown = time.Time{}, time.Time{}, 0
 	seen, start := q.seen, q.seen.Time
@@ -30,7 +29,7 @@ func (q *inquiry) outlook(readings []decide.Reading) []Change {
 	state.LastActive = q.state.LastActive
 	end := start.Add(settings.Cooldown + settings.ScaleDownWindow() + margin)
 	changes := []Change{}
-	for step := 0; step < mostSteps && state.Next.At.Before(end); step++ {
+	for left := affordableSteps(readings); left > 0 && state.Next.At.Before(end); left-- {
 		seen.Time, seen.Cause = state.Next.At, state.Next.Cause
 		if d := decide.Step(&settings, state, &seen); d.Replicas != d.From {
 			changes = append(changes, Change{seen.Time.Sub(start).Seconds(), d.Replicas, d.Rule})
@@ -39,6 +38,17 @@ func (q *inquiry) outlook(readings []decide.Reading) []Change {
 		q.flow(seen.Triggers)
 	}
 	return changes
+}
+
+// affordableSteps bounds the work when timers are long and polls frequent. On a dozen partitions it allows hours of
+// polls a second apart.
+func affordableSteps(readings []decide.Reading) int {
+	const budget, fewest, costOfATrigger = 2_000_000, 1000, 100 // Work is counted in partitions read.
+	cost := 0
+	for _, reading := range readings {
+		cost += costOfATrigger + len(reading.Partitions)
+	}
+	return max(fewest, budget/cost)
 }
 
 // flow moves one record through every partition that is not known to be stuck, so that excludePersistentLag does not

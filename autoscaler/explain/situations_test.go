@@ -239,6 +239,23 @@ func TestSituations(t *testing.T) {
 			object("", ""), 3, state{Partitions: alike(3, 0, 5, 5), Time: time.Unix(1100, 0), LastActive: time.Unix(1000, 0)},
 			0, 1, []string{"200 s of the cooldown left", "0 within 210 s"}, "",
 		},
+		"cooldown running, with a behavior": {
+			object("advanced: {horizontalPodAutoscalerConfig: {behavior: {}}}", ""), 3, state{Partitions: alike(3, 0, 5, 5), Time: time.Unix(1100, 0), LastActive: time.Unix(1000, 0)},
+			0, 1, []string{"200 s of the cooldown left", "1 replica [minimum]"}, "",
+		},
+		"cooldown running, above the maximum": {
+			object("maxReplicaCount: 2", ""), 3, state{Partitions: alike(3, 0, 5, 5), Time: time.Unix(1100, 0), LastActive: time.Unix(1000, 0)},
+			0, 2, []string{"200 s of the cooldown left", "2 replicas [maximum]"}, "",
+		},
+		"a long window and frequent polls": {
+			object("minReplicaCount: 1, pollingInterval: 1, advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleDown: {stabilizationWindowSeconds: 1800}}}}", ""),
+			3, state{Partitions: alike(3, 0, 5, 5)},
+			0, 1, []string{"If nothing changes  1 within"}, "",
+		},
+		"a Value is not per replica": {
+			object("", "", "{type: redis, metricType: Value, metadata: {}}"), 1, state{Partitions: alike(1, 0, 0, 2), Values: explain.Values{"redis": {Value: 1.5, Target: 10}}},
+			2, 1, []string{"1500m/10   against the target; m is thousandths"}, "",
+		},
 		"pending pods": {
 			object("", ""), 3, state{Partitions: alike(3, 0, 0, 10), PendingPods: 2},
 			30, 3, []string{"2 pending pods of 3"}, "",

@@ -60,6 +60,16 @@ func TestTwoPastesTellStuckFromSlow(t *testing.T) {
 	}
 }
 
+func TestOfThreePastesTheLastTwoAreKept(t *testing.T) {
+	state, err := read(described + strings.ReplaceAll(described, "125             25", "135             35") + described)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if earlier := state.Earlier.Partitions; len(earlier) != 2 || earlier[0].End != 135 {
+		t.Errorf("the earlier reading is %+v, want the second paste", earlier)
+	}
+}
+
 func TestBadStates(t *testing.T) {
 	const row = `{"topic": "orders", "partition": 0, "end": 5}`
 	set, scaled := load(t, object("", ""))

@@ -93,12 +93,15 @@ func (e *Explanation) legend(printed string) string {
 		return "it reads nothing at zero replicas"
 	case strings.HasPrefix(printed, "<"):
 		return ""
-	case strings.Contains(printed, "m/"):
-		return "per replica, against the target; m is thousandths"
-	case strings.HasSuffix(printed, "(avg)"):
-		return "per replica, against the target"
 	}
-	return "against the target"
+	legend := "against the target"
+	if strings.HasSuffix(printed, "(avg)") {
+		legend = "per replica, " + legend
+	}
+	if strings.Contains(printed, "m/") {
+		legend += "; m is thousandths"
+	}
+	return legend
 }
 
 // writePartitions shows them all or, of many, those that count the most.
