@@ -114,6 +114,14 @@ spec:
 	}
 }
 
+func TestExpansionIsBounded(t *testing.T) {
+	set := manifest.Read(strings.NewReader(`{kind: ScaledJob, spec: {jobTargetRef: {template: {spec: {containers: [{env: [
+  {name: A, value: `+strings.Repeat("a", 2000)+`}, {name: B, value: `+strings.Repeat("$(A)", 500)+`}]}]}}}}}`), "-")
+	if value := set.Scaled(set.Objects[0]).Container().Variable("B"); value.Known || len(value.Text) > 4096 {
+		t.Errorf("B is known: %v, with %d bytes", value.Known, len(value.Text))
+	}
+}
+
 func TestLegacyObjectsAreConverted(t *testing.T) {
 	for mode, want := range map[string]string{
 		"sasl_plain": "plaintext enable 1", "sasl_plaintext": "plaintext enable 0", "sasl_ssl": " enable 0",

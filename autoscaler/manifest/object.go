@@ -146,7 +146,8 @@ func (o *Object) scopes() [3]string { return [3]string{o.File, filepath.Dir(o.Fi
 
 // Nearest returns the objects of a kind and name that a reference from another object could mean. A tree often holds
 // the same names once per environment, so those in the same file come first, then those in the same folder. An object
-// without a namespace can be in any. The result must not be changed.
+// without a namespace can be in any, but is taken only if none has the namespace asked for. The result must not be
+// changed.
 func (s *Set) Nearest(from *Object, kind, namespace, name string) []*Object {
 	namespaces := [2]string{namespace, ""}
 	if namespace == "" {

@@ -122,10 +122,11 @@ func (c *Container) expand(value Value) Value {
 	if !strings.Contains(value.Text, "$(") {
 		return value
 	}
+	length := len(value.Text)
 	value.Text = variableReference.ReplaceAllStringFunc(value.Text, func(reference string) string {
 		earlier := c.Env[reference[2:len(reference)-1]]
-		value.Secret = value.Secret || earlier.Secret
-		if value.Known = value.Known && earlier.Known && len(value.Text)+len(earlier.Text) < longest; !value.Known {
+		value.Secret, length = value.Secret || earlier.Secret, length+len(earlier.Text)
+		if value.Known = value.Known && earlier.Known && length < longest; !value.Known {
 			return ""
 		}
 		return earlier.Text
