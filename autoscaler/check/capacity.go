@@ -58,7 +58,8 @@ func (t trigger) flooded(partitions []decide.Partition, replicas int) decide.Dec
 	alone := *t.settings
 	alone.Triggers, alone.Formula, alone.Fallback, alone.Paused = alone.Triggers[t.index:t.index+1], nil, nil, false
 	alone.Min, alone.Max, alone.Idle = 1, max(replicas, alone.Max), nil
-	return decide.Once(&alone, decide.Observation{Replicas: decide.Steady(replicas), Triggers: []decide.Reading{{Partitions: partitions}}}, nil)
+	reading := decide.Reading{Partitions: partitions, Group: decide.Group{Members: []decide.Member{{}}}} // apache-kafka may need one.
+	return decide.Once(&alone, decide.Observation{Replicas: decide.Steady(replicas), Triggers: []decide.Reading{reading}}, nil)
 }
 
 // capacity compares the replica counts with the partitions.

@@ -90,17 +90,48 @@ func TestWhatIsInForceShowsNoCredential(t *testing.T) {
 	}
 }
 
+func TestAPasswordInAnyAddressIsACredential(t *testing.T) {
+	for _, address := range []string{"me:hunter2@10.0.0.1", "me:hunter2@[fd00::1]", "tcp://:hunter2@kafka.data"} {
+		var out strings.Builder
+		if err := run(story{replace: want("kafka.data.svc", address)}.yaml(), check.Options{}).WriteText(&out, check.Note); err != nil {
+			t.Fatal(err)
+		}
+		if got := out.String(); strings.Contains(got, "hunter2") || !strings.Contains(got, "[inline-credential]") {
+			t.Error(got)
+		}
+	}
+}
+
+func converted(t *testing.T, text string) string {
+	t.Helper()
+	var out strings.Builder
+	if err := check.WriteConverted(&out, manifest.Read(strings.NewReader(text), "-")); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestConversionRedactsOnlyTheCredentialsOfAJob(t *testing.T) {
+	got := converted(t, `{apiVersion: keda.k8s.io/v1alpha1, kind: ScaledObject, spec: {jobTargetRef: {template: {spec: {containers: [{
+  image: "app:1.0@sha256:abcd", args: [--password=hunter2, --token=$(TOKEN)], env: [{name: DB, value: "pg://app:$(PASS)@db"}]}]}}}}}`)
+	if strings.Contains(got, "hunter2") || !containsAll(got, want("app:1.0@sha256:abcd", "--token=$(TOKEN)", "pg://app:$(PASS)@db")) {
+		t.Error(got)
+	}
+}
+
+func TestNothingToConvertGivesNothing(t *testing.T) {
+	if got := converted(t, deployment("", "")); got != "" {
+		t.Error(got)
+	}
+}
+
 func TestConvertedManifestIsSound(t *testing.T) {
 	legacy := story{
 		trigger: useLogin, spec: "maxReplicaCount: 6 # one for each partition",
 		others:  login("authMode", "sasl_ssl_plain", "username", "u", "password", "p"),
 		replace: want("keda.sh", "keda.k8s.io", "{name: worker}", "{deploymentName: worker}", "bootstrapServers", "brokerList"),
 	}
-	var out strings.Builder
-	if err := check.WriteConverted(&out, manifest.Read(strings.NewReader(legacy.yaml()), "-")); err != nil {
-		t.Fatal(err)
-	}
-	got := out.String()
+	got := converted(t, legacy.yaml())
 	if err := run(got, check.Options{}).Verdict(check.Warning); err != nil || strings.Contains(got, "authMode") ||
 		!containsAll(got, want("# one for each partition", "sasl: plaintext", "tls: enable", `unsafeSsl: "true"`, "key: password")) {
 		t.Errorf("%v:\n%s", err, got)

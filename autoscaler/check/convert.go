@@ -2,6 +2,7 @@ package check
 
 import (
 	"io"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -12,12 +13,13 @@ import (
 // WriteConverted writes the set's KEDA objects in today's API, comments kept. Other objects, Secrets among them, need
 // no conversion and are left out. A credential written inline is replaced by a placeholder, which a check then reports.
 func WriteConverted(w io.Writer, set *manifest.Set) error {
+	objects := slices.DeleteFunc(slices.Clone(set.Objects), func(o *manifest.Object) bool { return !o.IsScaler() && !o.IsAuthentication() })
+	if len(objects) == 0 {
+		return nil // An encoder refuses to close an empty stream.
+	}
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
-	for _, o := range set.Objects {
-		if !o.IsScaler() && !o.IsAuthentication() {
-			continue
-		}
+	for _, o := range objects {
 		root := manifest.Clone(o.Root)
 		redact(root)
 		if err := encoder.Encode(root); err != nil {
@@ -27,6 +29,8 @@ func WriteConverted(w io.Writer, set *manifest.Set) error {
 	return encoder.Close()
 }
 
+const redacted = "<redacted>"
+
 func redact(node *yaml.Node) {
 	for _, entry := range yamldoc.Entries(node) {
 		name := entry.Key.Value
@@ -35,7 +39,12 @@ func redact(node *yaml.Node) {
 		}
 		refersToKey := name == "key" && yamldoc.Lookup(node, "name").Key != nil || name == "secretKey" || yamldoc.Lookup(node, "parameter").Key != nil
 		if !refersToKey && isCredential(name, entry.Value.Value) || name == "kubectl.kubernetes.io/last-applied-configuration" {
-			entry.Value.SetString("<redacted>")
+			entry.Value.SetString(redacted)
+		}
+	}
+	for _, item := range yamldoc.Items(node) {
+		if isCredential("", item.Value) { // An argument of a job's container, say.
+			item.SetString(redacted)
 		}
 	}
 	for _, child := range node.Content {

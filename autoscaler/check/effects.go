@@ -31,9 +31,14 @@ func (s *scaler) paused() {
 
 // rateEffects finds the settings that only KEDA's rules read, on an object that the rate policy scales.
 func (s *scaler) rateEffects() {
-	paths := []string{behaviorPath + ".scaleUp.stabilizationWindowSeconds", behaviorPath + ".scaleDown.stabilizationWindowSeconds"}
+	var paths []string
 	for _, t := range s.triggers {
-		paths = append(paths, t.key("lagThreshold"))
+		if t.api.IsKafka() {
+			paths = append(paths, t.key("lagThreshold"))
+		}
+	}
+	if len(paths) == len(s.triggers) { // Triggers of other types keep the HPA's windows.
+		paths = append(paths, behaviorPath+".scaleUp.stabilizationWindowSeconds", behaviorPath+".scaleDown.stabilizationWindowSeconds")
 	}
 	for _, path := range paths {
 		s.noEffect(Note, path, "Policy %s does not read %s.", s.settings.Policy, lastKey(path)).

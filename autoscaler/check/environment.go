@@ -31,7 +31,7 @@ var (
 	}
 	// otherUse marks a variable that holds something else: what is written to, or a part or a property of a name.
 	otherUse = regexp.MustCompile(`out|produce|publish|sink|dest|target|dlq|dlt|dead|retry|error|result|repl|response|prefix|suffix|` +
-		`pattern|regex|instance|protocol|partition|creat|enable|arn$|sns`)
+		`pattern|regex|instance|protocol|partition|creat|enable|arn$|sns|key$`)
 )
 
 // workloadAgrees compares the trigger's group and topic with those in the workload's environment.
@@ -84,7 +84,7 @@ func (t trigger) contradiction(c convention) (name string, value manifest.Value,
 	for _, container := range t.scaled.Workload.Containers {
 		for _, variable := range slices.Sorted(maps.Keys(container.Env)) {
 			folded, candidate := suggest.Fold(variable), container.Env[variable]
-			if !c.likely.MatchString(folded) || otherUse.MatchString(folded) {
+			if !c.likely.MatchString(folded) || otherUse.MatchString(folded) || isCredential(variable, candidate.Text) {
 				continue
 			}
 			if !candidate.Known || placeholderIn(candidate.Text) != "" {

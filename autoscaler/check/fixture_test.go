@@ -23,6 +23,8 @@ type story struct {
 	// want is the severity and rule of a finding, and then words of its message. With none, no finding may be more than
 	// a note.
 	want []string
+	// spared is a rule that must not be raised, even as a note.
+	spared string
 }
 
 func indent(lines string, by int) string {
@@ -73,7 +75,7 @@ func tell(t *testing.T, stories map[string]story) {
 				}
 				said += line
 			}
-			if s.want != nil || report.Verdict(check.Warning) != nil {
+			if s.want != nil || report.Verdict(check.Warning) != nil || s.spared != "" && strings.Contains(said, " "+s.spared+" (") {
 				t.Errorf("want %q, got:\n%s", s.want, said)
 			}
 		})

@@ -39,6 +39,8 @@ func TestKeys(t *testing.T) {
 
 func TestSettingsWithoutEffect(t *testing.T) {
 	const cpu = `    - {type: cpu, metadata: {type: Utilization, value: "60"}}` + "\n    - type: kafka"
+	const cron = `    - {type: cron, metadata: {timezone: UTC, start: 0 9 * * *, end: 0 17 * * *, desiredReplicas: "5"}}`
+	const window = "advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleDown: {stabilizationWindowSeconds: 60}}}}"
 	tell(t, map[string]story{
 		"activation":  {spec: "minReplicaCount: 1", metadata: `activationLagThreshold: "5"`, want: want("warning no-effect", "activationLagThreshold")},
 		"idle":        {spec: "minReplicaCount: 3\nidleReplicaCount: 1", want: want("warning no-effect", "Only 0 works")},
@@ -46,6 +48,10 @@ func TestSettingsWithoutEffect(t *testing.T) {
 		"unsafeSsl":   {metadata: `unsafeSsl: "true"`, want: want("warning no-effect", "no TLS")},
 		"paused":      {annotations: `autoscaling.keda.sh/paused-replicas: "2"`, want: want("warning paused")},
 		"rate policy": {metadata: `lagThreshold: "5"`, replace: want("keda.sh", "lagrig.io"), want: want("note no-effect", "Policy rate", "lagThreshold")},
+		"rate, floor": {spec: window, replace: want("keda.sh", "lagrig.io", "    - type: kafka", cron+"\n    - type: kafka"), spared: "no-effect"},
+		"rate, alone": {spec: window, replace: want("keda.sh", "lagrig.io"), want: want("note no-effect", "stabilizationWindowSeconds")},
+		"rate as lag": {spec: "minReplicaCount: 1\ncooldownPeriod: 9", replace: want("keda.sh", "lagrig.io", "type: kafka", "type: pulsar"), want: want("warning no-effect", "cooldownPeriod")},
+		"all topics":  {spec: "minReplicaCount: 1\nmaxReplicaCount: 6", partitions: 6, replace: want("type: kafka", "type: apache-kafka", "topic: invoices", "")},
 		"never zero":  {annotations: `autoscaling.keda.sh/force-activation: "true"`, want: want("warning never-zero")},
 		"never wake":  {replace: want("type: kafka", "type: apache-kafka", "topic: invoices", ""), want: want("error never-wakes")},
 		"old cpu":     {replace: want("    - type: kafka", cpu), want: want("error keda-version", "metricType")},
@@ -71,6 +77,8 @@ func TestReferences(t *testing.T) {
 		"variable":        {others: worker, replace: want("topic: invoices", "", "consumerGroup:", "consumerGroupFromEnv:"), want: want("error unresolved-reference", "billing")},
 		"no password":     {metadata: "sasl: scram_sha512", want: want("error authentication", "username and password")},
 		"no mechanism":    {trigger: useLogin, others: login("username", "u", "password", "p"), want: want("warning no-effect", "no SASL")},
+		"given twice":     {trigger: useLogin, metadata: "tls: enable", others: full, want: want("warning authentication", "the one here")},
+		"refused twice":   {trigger: useLogin, metadata: "tls: enable", others: full, replace: want("type: kafka", "type: apache-kafka"), want: want("error authentication", "given both", "cannot build")},
 		"event hubs":      {replace: want("kafka.data.svc", "hub.servicebus.windows.net"), want: want("error authentication", "$ConnectionString")},
 		"quota":           {others: deployment("", "resources: {requests: {cpu: 250m}}") + quota, want: want("warning max-above-quota", "only 4", "requests.cpu")},
 		"within quota":    {others: deployment("", "resources: {requests: {cpu: 100m}}") + quota},
@@ -87,6 +95,7 @@ func TestAgreementWithTheApplication(t *testing.T) {
 		"group":        {others: deployment("", "env: [{name: KAFKA_GROUP_ID, value: bills}]"), want: want("error workload-mismatch", `"billing"`, `"bills"`)},
 		"topic":        {others: deployment("", "env: [{name: Kafka__Topic, value: bills}]"), want: want("error workload-mismatch", `"invoices"`)},
 		"output topic": {others: deployment("", "env: [{name: OUTPUT_TOPIC, value: bills}]")},
+		"credentials":  {others: deployment("", "env: [{name: TOPIC_PASSWORD, value: p}, {name: GRID_TOPIC_KEY, value: k}, {name: TOPIC_BUS, value: 'amqp://u:p@bus'}]")},
 		"dapr app id":  {others: app + component("{name: brokers, value: 'kafka.data:9093'}")},
 		"dapr target":  {others: app, replace: want("{name: worker}", "{name: billing}"), want: want("error unresolved-reference", "app id")},
 		"not dapr":     {others: deployment("", "") + component("{name: consumerGroup, value: other}")},

@@ -70,7 +70,8 @@ func (s *scaler) check() {
 	s.quota()
 	switch {
 	case s.settings == nil:
-	case s.settings.Policy != decide.Lag: // The caps, timers and flaws below are KEDA's.
+	case s.settings.Policy != decide.Lag && slices.ContainsFunc(s.spec.Triggers, api.Trigger.IsKafka):
+		// The caps, timers and flaws below are KEDA's, which policy rate follows only without a Kafka trigger.
 		s.paused()
 		s.rateEffects()
 	default:

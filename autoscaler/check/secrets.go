@@ -22,7 +22,9 @@ var (
 	secretName  = regexp.MustCompile(`(?i)pas+w|pwd|secret|token$|jaas|credentials?$|(api|access|private|client|tls).?key|keytab|^connection(string)?$|authvalue`)
 	pointerName = regexp.MustCompile(`(?i)(FromEnv|File|Path|Name|Ref|Url|Uri)$`)
 	// embeddedSecret is a password inside a URL, a header or a connection string.
-	embeddedSecret = regexp.MustCompile(`(?i)[^\s:/@,"]+:[^\s/@,"]+@[a-z]|(password|SharedAccessKey|AccountKey|Authorization|token|api.?key)=[^\s"'~]`)
+	embeddedSecret = regexp.MustCompile(`(?i):[^\s/@,"]+@([a-z\[]|\d+\.)|(password|SharedAccessKey|AccountKey|Authorization|token|api.?key)=[^\s"'~]`)
+	// lookalike is what can stand where such a password would: the digest after an image's tag, or a variable.
+	lookalike = regexp.MustCompile(`@sha256:|\$\(\w+\)`)
 )
 
 // placeholderIn returns the first placeholder in text, or "".
@@ -62,7 +64,8 @@ func isCredential(name, value string) bool {
 		return false
 	}
 	const shortestKey = 32 // A shorter "key" names an entry of something.
-	return looksSecret(name) && (name != "key" || len(value) >= shortestKey) || strings.ContainsAny(value, "@=") && embeddedSecret.MatchString(value)
+	return looksSecret(name) && (name != "key" || len(value) >= shortestKey) ||
+		strings.ContainsAny(value, "@=") && embeddedSecret.MatchString(lookalike.ReplaceAllString(value, " "))
 }
 
 // placeholders reports those in the object's name, namespace and spec, and returns their paths.

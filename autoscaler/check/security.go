@@ -82,7 +82,7 @@ func whereToWrite(key api.Key) string {
 func (t trigger) givenTwice(name string, parameter manifest.Value) {
 	finding := t.report(Warning, RuleAuthentication, t.key(name), "%s is given both here and by the TriggerAuthentication (%s).", name, parameter.Place()).
 		InForcef("the one here; KEDA before 2.20 refuses to have both").Fixf("keep one of the two")
-	if t.Version < release(20) && t.api.Type == api.TriggerKafka {
+	if t.Version < release(20) && t.api.Type == api.TriggerKafka || t.api.Type == api.TriggerApacheKafka && (name == "sasl" || name == "tls") {
 		finding.Severity, finding.InForce = Error, notBuilt
 	}
 }
