@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -45,7 +46,7 @@ func (rows table) markdown() (text string, misses int) {
 	b.WriteString("Each cell is kind / sim. A miss is bold.\n\n| Scenario | Autoscaler on kind | Role |")
 	for _, t := range tolerances {
 		figure, _ := record.FigureNamed(t.figure)
-		b.WriteString(" " + human.Capital(figure.Label) + " |")
+		b.WriteString(" " + words.Capital(figure.Label) + " |")
 	}
 	b.WriteString("\n|" + strings.Repeat("---|", 3+len(tolerances)) + "\n")
 	for _, r := range rows {

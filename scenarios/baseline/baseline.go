@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/curves"
-	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios/expect"
 )
@@ -35,7 +35,7 @@ func Pick(stored []*record.Run, scenario string) (*record.Run, error) {
 		return nil, err
 	}
 	if base.Verdict == record.Inconclusive {
-		return nil, exit.BadInput.Errorf("the baseline of %q is inconclusive, so it is no measure. %s", scenario, human.Line(base.Cause))
+		return nil, exit.BadInput.Errorf("the baseline of %q is inconclusive, so it is no measure. %s", scenario, words.Line(base.Cause))
 	}
 	return &base, nil
 }
@@ -78,7 +78,7 @@ func difference[T comparable](what string, was, is T) string {
 	if was == is {
 		return ""
 	}
-	return human.Line(fmt.Sprintf("%s was %.80s and is %.80s", what, fmt.Sprint(was), fmt.Sprint(is)))
+	return words.Line(fmt.Sprintf("%s was %.80s and is %.80s", what, fmt.Sprint(was), fmt.Sprint(is)))
 }
 
 // Gate adds the limits that a baseline from Pick sets to the run's setup, and judges the run again.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/findings"
 	"github.com/lagrig/lagrig/reports/human"
@@ -18,7 +19,7 @@ func whyPassed(run *record.Run) string {
 		text = "The expectation held"
 	}
 	if latency := run.Summary.TimeToCapacitySeconds; latency != nil && *latency > 0 {
-		text += ": capacity caught up with the load within " + human.Seconds(*latency)
+		text += ": capacity caught up with the load within " + words.Seconds(*latency)
 	} else if latency != nil {
 		text += ": there were always enough replicas"
 	}
@@ -100,16 +101,16 @@ func slowestStage(run *record.Run, scaleUp *record.ScaleUp) string {
 	if len(scaleUp.Stages) == 0 {
 		_, most := run.Replicas.Desired.Range(scaleUp.T, scaleUp.T+scaleUp.ShortSeconds)
 		return fmt.Sprintf("The load needed %s, and the autoscaler asked for at most %d.",
-			human.Count(scaleUp.To, "replica"), most.Count)
+			words.Count(scaleUp.To, "replica"), most.Count)
 	}
 	if len(scaleUp.Stages) < 3 {
 		return fmt.Sprintf("The autoscaler asked for %s, but they were not all %s in time.",
-			human.Count(scaleUp.To, "replica"), record.Stages[len(scaleUp.Stages)])
+			words.Count(scaleUp.To, "replica"), record.Stages[len(scaleUp.Stages)])
 	}
 	slowest := slices.MaxFunc(scaleUp.Stages, func(a, b record.Stage) int { return cmp.Compare(a.Seconds, b.Seconds) })
 	if slowest.Seconds == 0 {
 		return ""
 	}
 	return fmt.Sprintf("Going from %d to %s, the longest part was %s %s.",
-		scaleUp.From, human.Count(scaleUp.To, "replica"), human.Seconds(slowest.Seconds), human.Stage(slowest.Until))
+		scaleUp.From, words.Count(scaleUp.To, "replica"), words.Seconds(slowest.Seconds), human.Stage(slowest.Until))
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
@@ -14,7 +15,7 @@ import (
 func check(run *record.Run, e record.Expectation) record.Outcome {
 	outcome := record.Outcome{Expectation: e, Limit: describe(e)}
 	if run.CutShort != "" && max(e.To, e.By) > run.Seconds {
-		outcome.Observed = human.NotMeasured + ": the run ended at " + human.Seconds(run.Seconds)
+		outcome.Observed = human.NotMeasured + ": the run ended at " + words.Seconds(run.Seconds)
 		return outcome
 	}
 	switch e.Kind {
@@ -52,14 +53,14 @@ func checkBand(o *record.Outcome, lowest, highest point, broken *float64, unit s
 	o.Passed, o.Measured, o.When = broken == nil, new(measured.value), new(measured.t)
 	switch {
 	case broken != nil:
-		o.When, o.Observed = broken, human.Number(measured.value)+unit+" at "+human.Seconds(measured.t)
+		o.When, o.Observed = broken, words.Number(measured.value)+unit+" at "+words.Seconds(measured.t)
 		if *broken != measured.t {
-			o.Observed += ", first outside the limits at " + human.Seconds(*broken)
+			o.Observed += ", first outside the limits at " + words.Seconds(*broken)
 		}
 	case lowest.value == highest.value:
-		o.Observed = human.Number(lowest.value) + unit + " throughout"
+		o.Observed = words.Number(lowest.value) + unit + " throughout"
 	default:
-		o.Observed = "between " + human.Number(lowest.value) + " and " + human.Number(highest.value) + unit
+		o.Observed = "between " + words.Number(lowest.value) + " and " + words.Number(highest.value) + unit
 	}
 }
 
@@ -93,7 +94,7 @@ func checkReaches(run *record.Run, o *record.Outcome) {
 	t, reached := ready.Reaches(o.Replicas, o.From, math.Nextafter(run.Seconds, math.Inf(1)))
 	if checkDeadline(o, t, reached, "reached"); !o.Passed {
 		_, most := ready.Range(o.From, o.By)
-		o.Observed += fmt.Sprintf(", with at most %d ready by %s", most.Count, human.Seconds(o.By))
+		o.Observed += fmt.Sprintf(", with at most %d ready by %s", most.Count, words.Seconds(o.By))
 	}
 }
 
@@ -101,7 +102,7 @@ func checkZero(run *record.Run, o *record.Outcome) {
 	t, reached := run.ZeroSince(o.From)
 	if checkDeadline(o, t, reached, "reached"); !o.Passed {
 		o.Observed += fmt.Sprintf(", with %d desired and %d ready at %s",
-			run.Replicas.Desired.At(o.By), run.Replicas.Ready.At(o.By), human.Seconds(o.By))
+			run.Replicas.Desired.At(o.By), run.Replicas.Ready.At(o.By), words.Seconds(o.By))
 	}
 }
 
@@ -125,7 +126,7 @@ func checkDrained(run *record.Run, o *record.Outcome) {
 func checkDeadline(o *record.Outcome, t float64, happened bool, verb string) {
 	o.When, o.Observed = new(o.By), "never "+verb
 	if happened {
-		o.Passed, o.Measured, o.Observed = t <= o.By, &t, verb+" at "+human.Seconds(t)
+		o.Passed, o.Measured, o.Observed = t <= o.By, &t, verb+" at "+words.Seconds(t)
 		o.When = new(min(t, o.By))
 	}
 }
@@ -136,10 +137,10 @@ func checkWait(run *record.Run, o *record.Outcome) {
 		o.Observed = human.NotMeasured + ": no record was seen to finish in that window"
 		return
 	}
-	o.Passed, o.Observed = within(o, *o.Measured), human.Seconds(*o.Measured)
+	o.Passed, o.Observed = within(o, *o.Measured), words.Seconds(*o.Measured)
 	if !o.Passed {
 		o.When = new(firstWaitAbove(run, o.From, o.To, o.Percentile/100, *o.Max))
-		o.Observed += ", first over the limit at " + human.Seconds(*o.When)
+		o.Observed += ", first over the limit at " + words.Seconds(*o.When)
 	}
 }
 
@@ -168,7 +169,7 @@ func checkFigure(run *record.Run, o *record.Outcome) {
 	o.Passed, o.Observed = within(o, *o.Measured), human.Value(figure.Unit, o.Measured)
 	if t, preposition := whenMeasured(run, o); preposition != "" {
 		o.When = &t
-		o.Observed += preposition + human.Seconds(t)
+		o.Observed += preposition + words.Seconds(t)
 	}
 }
 

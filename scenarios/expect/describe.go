@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 )
@@ -14,9 +15,9 @@ func describe(e record.Expectation) string {
 	case record.ExpectLag:
 		return "lag " + bounds(e, record.Records) + window
 	case record.ExpectWait:
-		return "p" + human.Number(e.Percentile) + " wait " + bounds(e, record.Seconds) + window
+		return "p" + words.Number(e.Percentile) + " wait " + bounds(e, record.Seconds) + window
 	case record.ExpectReaches:
-		return human.Count(e.Replicas, "replica") + " ready " + deadline(e, e.From > 0)
+		return words.Count(e.Replicas, "replica") + " ready " + deadline(e, e.From > 0)
 	case record.ExpectZero:
 		return "zero replicas " + deadline(e, e.From < e.By)
 	case record.ExpectDrained:
@@ -32,9 +33,9 @@ func describe(e record.Expectation) string {
 
 func deadline(e record.Expectation, withFrom bool) string {
 	if withFrom {
-		return "between " + human.Seconds(e.From) + " and " + human.Seconds(e.By)
+		return "between " + words.Seconds(e.From) + " and " + words.Seconds(e.By)
 	}
-	return "by " + human.Seconds(e.By)
+	return "by " + words.Seconds(e.By)
 }
 
 func bounds(e record.Expectation, unit record.Unit) string {

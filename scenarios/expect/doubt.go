@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/findings"
 	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
@@ -19,7 +20,7 @@ func doubt(run *record.Run) string {
 	switch {
 	case run.CutShort != "":
 		return fmt.Sprintf("The run ended after %s of %s: %s.",
-			human.Seconds(run.Seconds), human.Seconds(run.Setup.Seconds), strings.TrimSuffix(run.CutShort, "."))
+			words.Seconds(run.Seconds), words.Seconds(run.Setup.Seconds), strings.TrimSuffix(run.CutShort, "."))
 	case len(run.Timeline) == 0:
 		return "The broker's offsets were never read."
 	case len(run.Expectations) == 0:
@@ -59,7 +60,7 @@ func stall(run *record.Run) string {
 		return ""
 	}
 	return fmt.Sprintf("Expected %s, and measured %s. But the machine stalled, holding the load back by up to %s, "+
-		"so that may be no regression.", missed[0].Limit, missed[0].Observed, human.Seconds(behind))
+		"so that may be no regression.", missed[0].Limit, missed[0].Observed, words.Seconds(behind))
 }
 
 func imbalance(run *record.Run) string {
@@ -67,14 +68,14 @@ func imbalance(run *record.Run) string {
 	lost := *cmp.Or(ledger.Lost, new(int64(0)))
 	if ledger.Produced != ledger.Consumed+lost+ledger.Expired+ledger.Waiting || min(lost, ledger.Expired, ledger.Waiting) < 0 {
 		return fmt.Sprintf("The ledger does not add up: %s produced, but %s consumed, %s lost, %s expired and %s waiting.",
-			human.Number(ledger.Produced), human.Number(ledger.Consumed), human.Number(lost),
-			human.Number(ledger.Expired), human.Number(ledger.Waiting))
+			words.Number(ledger.Produced), words.Number(ledger.Consumed), words.Number(lost),
+			words.Number(ledger.Expired), words.Number(ledger.Waiting))
 	}
 	// A record that was sent but not acknowledged may have been written all the same.
 	written := ledger.Produced - run.Setup.Initial.Backlog
 	if delivery.Scheduled > 0 && (written < delivery.Acknowledged || written > delivery.Scheduled) {
 		return fmt.Sprintf("The ledger does not add up: the broker acknowledged %s, but its end offsets grew by %s.",
-			human.Count(delivery.Acknowledged, "record"), human.Number(written))
+			words.Count(delivery.Acknowledged, "record"), words.Number(written))
 	}
 	return ""
 }

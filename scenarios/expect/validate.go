@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lagrig/lagrig/reports/human"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/record"
 )
 
@@ -19,7 +19,7 @@ func Validate(e record.Expectation, seconds float64) error {
 	case min(e.From, e.To, e.By) < 0:
 		return errors.New("a time cannot be negative")
 	case max(e.From, e.To, e.By) > seconds:
-		return fmt.Errorf("%s is after the run ends, at %s", human.Seconds(max(e.From, e.To, e.By)), human.Seconds(seconds))
+		return fmt.Errorf("%s is after the run ends, at %s", words.Seconds(max(e.From, e.To, e.By)), words.Seconds(seconds))
 	case deadline:
 		return validateDeadline(e)
 	case window && e.From >= e.To:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/figures"
 	"github.com/lagrig/lagrig/reports/findings"
 	"github.com/lagrig/lagrig/reports/human"
@@ -34,7 +35,7 @@ func (s *Search) obstacles(ctx context.Context, closest *record.Run) ([]string, 
 	}
 	if beyond := stillMissed(closest, warm); len(beyond) > 0 {
 		notes = append(notes, fmt.Sprintf("Even %s, the maximum, running from start to end would miss: %s.",
-			human.Count(most, "replica"), list(beyond)))
+			words.Count(most, "replica"), list(beyond)))
 		return append(notes, capacityObstacles(warm)...), nil
 	}
 
@@ -73,9 +74,9 @@ func capacityObstacles(warm *record.Run) []string {
 	}
 	consumer := warm.Setup.Consumer
 	note := fmt.Sprintf("That is what the consumer can do on %s, with %s a record and a commit every %s",
-		human.Count(len(warm.Partitions), "partition"), human.Seconds(consumer.WorkTimeSeconds), human.Seconds(consumer.CommitIntervalSeconds))
+		words.Count(len(warm.Partitions), "partition"), words.Seconds(consumer.WorkTimeSeconds), words.Seconds(consumer.CommitIntervalSeconds))
 	if warm.Setup.Queue != nil {
-		note = fmt.Sprintf("That is what the consumer can do with %s a message", human.Seconds(consumer.WorkTimeSeconds))
+		note = fmt.Sprintf("That is what the consumer can do with %s a message", words.Seconds(consumer.WorkTimeSeconds))
 	}
 	if len(warm.Setup.Faults) > 0 {
 		note += ", through the scenario's faults"
@@ -89,16 +90,16 @@ func delayObstacles(eager *record.Run, late []record.Outcome) []string {
 		var stages []string
 		for _, stage := range scaleUp.Stages {
 			if stage.Until != record.StageAssigned || eager.Setup.Queue == nil {
-				stages = append(stages, human.Seconds(stage.Seconds)+" "+human.Stage(stage.Until))
+				stages = append(stages, words.Seconds(stage.Seconds)+" "+human.Stage(stage.Until))
 			}
 		}
-		notes = append(notes, fmt.Sprintf("Going from %d to %s takes %s.", scaleUp.From, human.Count(scaleUp.To, "replica"), strings.Join(stages, ", then ")))
+		notes = append(notes, fmt.Sprintf("Going from %d to %s takes %s.", scaleUp.From, words.Count(scaleUp.To, "replica"), strings.Join(stages, ", then ")))
 	}
 	notes = append(notes, fmt.Sprintf("No setting shortens the pod start time, %s of it the consumer's own. "+
-		"Start pods faster, or keep more of them warm with minReplicaCount.", human.Seconds(eager.Setup.Consumer.StartupSeconds)))
+		"Start pods faster, or keep more of them warm with minReplicaCount.", words.Seconds(eager.Setup.Consumer.StartupSeconds)))
 	if eager.Autoscaler == scenarios.Lag {
 		notes = append(notes, fmt.Sprintf("Nor does any shorten the HPA's %s between syncs, which --autoscaler rate does without.",
-			human.Seconds(eager.Setup.Scaling.SyncSeconds)))
+			words.Seconds(eager.Setup.Scaling.SyncSeconds)))
 	}
 	return notes
 }

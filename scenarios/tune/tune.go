@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports/comparison"
-	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
 	"github.com/lagrig/lagrig/scenarios/compare"
@@ -105,7 +105,7 @@ func (s *Search) describe(ctx context.Context, answer *Answer, winner *trial) er
 	c.Candidates = s.candidates(winner, answer.Met)
 
 	progress := s.progress()
-	tried := fmt.Sprintf("%s, in %s", human.Count(progress.Settings, "setting"), human.Count(progress.Runs, "run"))
+	tried := fmt.Sprintf("%s, in %s", words.Count(progress.Settings, "setting"), words.Count(progress.Runs, "run"))
 	if !answer.Met {
 		obstacles, err := s.obstacles(ctx, worst)
 		c.Notes = append([]string{"None of " + tried + ", meets the expectations on every seed."}, obstacles...)
@@ -113,7 +113,7 @@ func (s *Search) describe(ctx context.Context, answer *Answer, winner *trial) er
 	}
 	cost := func(group *comparison.Group) string {
 		figure, _ := record.FigureNamed("replicaSeconds")
-		return human.Number(*group.Spread(figure).Median)
+		return words.Number(*group.Spread(figure).Median)
 	}
 	c.Notes = []string{fmt.Sprintf("The best of %s, meets the expectations on all of %d seeds, for %s replica-seconds against %s as written.",
 		tried, s.proof, cost(c.Groups[1]), cost(c.Groups[0]))}

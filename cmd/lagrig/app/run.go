@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lagrig/lagrig/autoscaler/manifest"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports"
 	"github.com/lagrig/lagrig/reports/comparison"
-	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/reports/terminal"
 	"github.com/lagrig/lagrig/scenarios"
 	"github.com/lagrig/lagrig/scenarios/compare"
@@ -154,7 +154,7 @@ func (c *runCommand) commandFor(source string, env scenarios.Environment, seed u
 // environment or the user cuts short, and returns the results up to there.
 func (c *runCommand) play(cmd *cobra.Command, all []compare.Series) (results []reports.Result, err error) {
 	for _, series := range all {
-		seeds := comparison.New(series.Plans[0].Name + " over " + human.Count(len(series.Plans), "seed"))
+		seeds := comparison.New(series.Plans[0].Name + " over " + words.Count(len(series.Plans), "seed"))
 		worst, err := series.Play(cmd.Context(), withProgress(cmd, len(series.Plans) > 1), seeds)
 		if worst != nil {
 			err = errors.Join(err, c.gate.judge(worst))

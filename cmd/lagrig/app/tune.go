@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/reports"
-	"github.com/lagrig/lagrig/reports/human"
 	"github.com/lagrig/lagrig/scenarios"
 	"github.com/lagrig/lagrig/scenarios/tune"
 )
@@ -68,7 +68,7 @@ func (c *tuneCommand) run(cmd *cobra.Command, args []string) error {
 	answer, err := search.Run(cmd.Context(), func(p tune.Progress) {
 		if time.Since(shown) > 5*time.Second {
 			shown = time.Now()
-			fmt.Fprintf(cmd.ErrOrStderr(), "Tried %s in %s\n", human.Count(p.Settings, "setting"), human.Count(p.Runs, "run"))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Tried %s in %s\n", words.Count(p.Settings, "setting"), words.Count(p.Runs, "run"))
 		}
 	})
 	if err != nil {
