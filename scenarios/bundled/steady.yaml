@@ -19,14 +19,14 @@ scaledObject:
         behavior:
           scaleUp:
             policies: [{type: Pods, value: 12, periodSeconds: 15}]
-          scaleDown: {stabilizationWindowSeconds: 40}
+          scaleDown: {stabilizationWindowSeconds: 30} # A longer one would hold an overshoot until the lag is gone.
     triggers:
       - type: kafka
         metadata:
           bootstrapServers: kafka:9092 # Never contacted: a run puts its own broker here.
           consumerGroup: orders
           topic: orders
-          lagThreshold: "750"
+          lagThreshold: "900"
           offsetResetPolicy: earliest
 
 expect:
