@@ -2,13 +2,15 @@ package scenarios_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/lagrig/lagrig/reports/record"
 	"github.com/lagrig/lagrig/scenarios"
 	"github.com/lagrig/lagrig/scenarios/sim"
 )
 
-// The phases of the autoscaler's clocks move every figure, and a bundled scenario has to pass whatever they are.
+// The phases of the autoscaler's clocks move every figure, and so does a busy machine, on which pods start late. A bundled
+// scenario has to pass whatever they are.
 func TestBundledScenariosPassAtAnyPhase(t *testing.T) {
 	for _, name := range scenarios.Bundled() {
 		for _, autoscaler := range []string{scenarios.Lag, scenarios.Rate} {
@@ -18,6 +20,7 @@ func TestBundledScenariosPassAtAnyPhase(t *testing.T) {
 					t.Fatal(err)
 				}
 				for seed := range uint64(40) {
+					scenario.Consumer.Startup = time.Duration(seed%5) * 2 * time.Second
 					plan, err := scenario.Plan(&sim.Environment{}, scenarios.Options{Autoscaler: autoscaler, Seed: seed})
 					if err != nil {
 						t.Fatal(err)
@@ -27,7 +30,7 @@ func TestBundledScenariosPassAtAnyPhase(t *testing.T) {
 						t.Fatal(err)
 					}
 					if run.Verdict != record.Passed {
-						t.Errorf("seed %d: %s", seed, run.Cause)
+						t.Errorf("seed %d, pods %s late: %s", seed, scenario.Consumer.Startup, run.Cause)
 					}
 				}
 			})

@@ -113,8 +113,8 @@ func converted(t *testing.T, text string) string {
 
 func TestConversionRedactsOnlyTheCredentialsOfAJob(t *testing.T) {
 	got := converted(t, `{apiVersion: keda.k8s.io/v1alpha1, kind: ScaledObject, spec: {jobTargetRef: {template: {spec: {containers: [{
-  image: "app:1.0@sha256:abcd", args: [--password=hunter2, --token=$(TOKEN)], env: [{name: DB, value: "pg://app:$(PASS)@db"}]}]}}}}}`)
-	if strings.Contains(got, "hunter2") || !containsAll(got, want("app:1.0@sha256:abcd", "--token=$(TOKEN)", "pg://app:$(PASS)@db")) {
+  image: "app:1.0@sha256:abcd", args: [--password=hunter2, --token=$(TOKEN), --api-key, hunter2, --token, $(OTHER), orders, --password-file, /p], env: [{name: DB, value: "pg://app:$(PASS)@db"}]}]}}}}}`)
+	if strings.Contains(got, "hunter2") || !containsAll(got, want("app:1.0@sha256:abcd", "--token=$(TOKEN)", "$(OTHER)", "orders", "/p]", "pg://app:$(PASS)@db")) {
 		t.Error(got)
 	}
 }

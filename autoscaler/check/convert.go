@@ -3,6 +3,7 @@ package check
 import (
 	"io"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -42,10 +43,16 @@ func redact(node *yaml.Node) {
 			entry.Value.SetString(redacted)
 		}
 	}
+	flag := "" // The items may be the arguments of a job's container.
 	for _, item := range yamldoc.Items(node) {
-		if isCredential("", item.Value) { // An argument of a job's container, say.
+		if text := item.Value; strings.HasPrefix(text, "-") && !strings.Contains(text, "=") {
+			flag = text
+			continue
+		}
+		if isCredential(flag, item.Value) {
 			item.SetString(redacted)
 		}
+		flag = ""
 	}
 	for _, child := range node.Content {
 		redact(child)

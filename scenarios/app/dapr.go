@@ -84,7 +84,21 @@ type componentSpec struct {
 	Metadata      []componentSetting
 }
 
-type componentSetting struct{ Name, Value string }
+type componentSetting struct {
+	Name, Value  string
+	SecretKeyRef struct{ Name string } `yaml:"secretKeyRef,omitempty"`
+	EnvRef       string                `yaml:"envRef,omitempty"`
+}
+
+// checkInline refuses the settings that only Dapr's operator could fill in.
+func (c *componentSpec) checkInline() error {
+	for _, s := range c.Metadata {
+		if s.SecretKeyRef.Name != "" || s.EnvRef != "" {
+			return fmt.Errorf("%s is given by a reference, which a run does not follow: give it a value in the test's manifests", s.Name)
+		}
+	}
+	return nil
+}
 
 func daprObjects(set *manifest.Set) (string, error) {
 	var text strings.Builder
@@ -97,8 +111,8 @@ func daprObjects(set *manifest.Set) (string, error) {
 			err := manifest.Clone(o.Root).Decode(&component)
 			component.Spec.Metadata = append(slices.DeleteFunc(component.Spec.Metadata, func(s componentSetting) bool {
 				return !slices.Contains(daprSettings, strings.ToLower(s.Name))
-			}), componentSetting{"authType", "none"})
-			problems = append(problems, located(o, err), encoder.Encode(component))
+			}), componentSetting{Name: "authType", Value: "none"})
+			problems = append(problems, located(o, cmp.Or(err, component.Spec.checkInline())), encoder.Encode(component))
 		case o.Group() == daprGroup && o.Kind == "Subscription":
 			var subscription daprObject[yaml.Node]
 			problems = append(problems, located(o, manifest.Clone(o.Root).Decode(&subscription)), encoder.Encode(subscription))

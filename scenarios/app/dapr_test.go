@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -40,9 +41,12 @@ func TestDaprdIsAddedWithoutProductionsBrokerOrLogin(t *testing.T) {
 }
 
 func TestDaprRefusals(t *testing.T) {
+	byReference := slices.Clone(withDapr)
+	byReference[3] = strings.Replace(withDapr[3], `value: "b1.prod.example:9092"`, "secretKeyRef: {name: kafka, key: brokers}", 1)
 	for want, edit := range map[string][]string{
 		"give the sidecar's image":             withDapr,
 		"needs the pod annotation":             {"  image: billing:dev", "  daprd: daprd:1"},
+		"brokers is given by a reference":      append(byReference, "  image: billing:dev", "  daprd: daprd:1"),
 		"resources.yaml still holds b1.prod.e": append(withDapr, "  image: billing:dev", "  daprd: daprd:1"),
 	} {
 		if err := check(t, edit...); err == nil || !strings.Contains(err.Error(), want) {

@@ -35,12 +35,6 @@ func wantVerdict(t *testing.T, scenario *scenarios.Scenario, seeds uint64, want 
 	}
 }
 
-func TestBundledScenariosPassOnEverySeed(t *testing.T) {
-	for _, name := range scenarios.Bundled() {
-		wantVerdict(t, load(t, name), 20, record.Passed)
-	}
-}
-
 // Each example expects what it shows. A symptom and its cure must also fail each other's expectations.
 func TestSituations(t *testing.T) {
 	paths, _ := filepath.Glob("../../examples/situations/*.yaml")
