@@ -8,6 +8,8 @@ SHELL := bash
 export CGO_ENABLED := 0
 # No test may ask a cloud machine for its credentials.
 export AWS_EC2_METADATA_DISABLED := true
+# Property tests draw the same cases every time. RAPID_SEED=0 RAPID_CHECKS=5000 make test looks for new ones.
+export RAPID_SEED ?= 1
 
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 BINDIR    ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)

@@ -53,7 +53,7 @@ func TestNeededIsTheFewestThatKeepUp(t *testing.T) {
 		fewest := func(at time.Duration) int {
 			for n := 1; n <= partitions; n++ {
 				busiest := (partitions + n*threads - 1) / (n * threads)
-				if float64(busiest)*scenario.Offered(at)/float64(partitions) <= 100.000001 {
+				if float64(busiest)*scenario.Offered(at)/float64(partitions) <= 100*(1+1e-9) {
 					return n
 				}
 			}

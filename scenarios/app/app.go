@@ -105,8 +105,8 @@ func decode(written *manifest.Workload) (*Workload, error) {
 	}
 	w := &Workload{Kind: written.Kind, Name: written.Name, Template: object.Spec.Template, PodManagement: object.Spec.PodManagementPolicy}
 	for _, claim := range object.Spec.VolumeClaimTemplates {
-		others := slices.DeleteFunc(w.Template.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
-		w.Template.Spec.Volumes = append(others, corev1.Volume{
+		w.Template.Spec.Volumes = slices.DeleteFunc(w.Template.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
+		w.Template.Spec.Volumes = append(w.Template.Spec.Volumes, corev1.Volume{
 			Name: claim.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}},
 		})
 	}
