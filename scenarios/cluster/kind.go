@@ -137,6 +137,8 @@ func (k *Kind) setUp(ctx context.Context, s *stage, names live.Names) (err error
 		if err := fitToNode(ctx, s.node.cluster, s.workload); err != nil {
 			return err
 		}
+	} else {
+		claimCPU(s.workload)
 	}
 	if names.Plan.Bundled() {
 		if s.controller, err = install.Controller(install.Options{

@@ -112,6 +112,12 @@ func objectsOf(w *app.Workload, plan *scenarios.Plan) []runtime.Object {
 	}})
 }
 
+// claimCPU keeps workers going on a node that shares its cores with other work. Pods without a request can stand still
+// there for a minute. This one is so small that as many pods as a node takes still fit on two cores.
+func claimCPU(w *app.Workload) {
+	w.Template.Spec.Containers[w.Main].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("5m")}
+}
+
 func countAgainstQuota(w *app.Workload) {
 	for _, container := range w.Containers() {
 		delete(container.Resources.Requests, corev1.ResourceEphemeralStorage)
