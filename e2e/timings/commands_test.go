@@ -77,8 +77,9 @@ func BenchmarkManifests(b *testing.B) {
 		return []string{"explain", f.manifests(1, n), "--state", f.state(n)}
 	})
 	timed(b, "explain-brokers", "lagrig", partitions, func(f folder, n int) []string {
-		return []string{"explain", f.manifests(1, n), "--brokers", f.broker(n), "--replicas", "3"}
+		return []string{"explain", f.manifests(1, n), "--brokers", f.broker(1, n), "--replicas", "3"}
 	})
+	timed(b, "clean", "lagrig", counts, func(f folder, topics int) []string { return []string{"clean", "--brokers", f.broker(topics, 3)} })
 }
 
 func BenchmarkScenarios(b *testing.B) {
@@ -104,7 +105,7 @@ func BenchmarkLoadgen(b *testing.B) {
 		return []string{"--dry-run", "--rate", "@" + f.trace(rows)}
 	})
 	timed(b, "send", "loadgen", []int{1_000, 1_000_000, 10_000_000}, func(f folder, records int) []string {
-		return []string{"--brokers", f.broker(12), "--topic", "orders", "--rate", "max", "--count", strconv.Itoa(records)}
+		return []string{"--brokers", f.broker(1, 12), "--topic", "orders", "--rate", "max", "--count", strconv.Itoa(records)}
 	})
 }
 
@@ -114,9 +115,13 @@ func (f folder) result(s shape) string {
 	return filepath.Join(f.dir, "first", "result.json")
 }
 
-// broker starts one that discards what it gets, and returns its address.
-func (f folder) broker(partitions int) string {
-	started, err := broker.Start(broker.Config{Discard: true, Topics: []broker.Topic{{Name: "orders", Partitions: int32(partitions)}}})
+// broker starts one that discards what it gets, and returns its address. Its first topic is "orders".
+func (f folder) broker(topics, partitions int) string {
+	config := broker.Config{Discard: true, Topics: []broker.Topic{{Name: "orders", Partitions: int32(partitions)}}}
+	for i := 1; i < topics; i++ {
+		config.Topics = append(config.Topics, broker.Topic{Name: fmt.Sprint("orders-", i), Partitions: int32(partitions)})
+	}
+	started, err := broker.Start(config)
 	if err != nil {
 		f.Fatal(err)
 	}
