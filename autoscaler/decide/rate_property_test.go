@@ -3,6 +3,7 @@ package decide_test
 import (
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -144,6 +145,23 @@ func TestRateRidesOutHiccups(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// A fall is doubted at first, since it may be a pause. That must end however long a measurement takes to gather.
+func TestRateBelievesAFallThatLasts(t *testing.T) {
+	for _, capacity := range []float64{1, 3, 10, 300} {
+		for _, commit := range []float64{0.2, 1, 4, 12, 30} {
+			m := model{world: world{Partitions: 2, Capacity: capacity, Commit: commit, Rate: 2.5 * capacity}}
+			s := rateSettings(t, "kafka: {offsetResetPolicy: earliest}")
+			state := decide.NewState(s, noon)
+			m.play(s, state, 3*time.Minute, func(*decide.Decision) {})
+			m.Capacity /= 2
+			m.play(s, state, 5*time.Minute, func(*decide.Decision) {})
+			if got := state.Rate.Groups[0].Group.Capacity.Rate; math.Abs(got/m.Capacity-1) > 0.2 {
+				t.Errorf("%+v: a member is taken to finish %.2f records a second", m.world, got)
+			}
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ type capacity struct {
 	// Former is the rate before a fall, which may pass. Trust is for how long after Measured that is not tried.
 	Former float64 `json:",omitzero"`
 	Trust  float64 `json:",omitzero"`
-	// Doubted is when a measurement was first well below Rate, until the next has borne it out or not.
+	// Doubted is when a measurement was first well below Rate, until later work has borne it out or not.
 	Doubted float64 `json:",omitzero"`
 	// Trying is the load that a probe has put on the busiest member.
 	Trying float64 `json:",omitzero"`
@@ -155,15 +155,15 @@ func (c *capacity) sample(now float64, w work) {
 
 // doubts reports whether a measurement is a fall that has not lasted. A pause of the member or its broker gives one too.
 func (c *capacity) doubts(now, rate float64, p pool) bool {
-	stretch := p.Seconds / p.Stretches
-	if rate >= 0.9*c.Rate || stretch > 5*hiccup {
+	began := p.Opened - p.Seconds/p.Stretches
+	if rate >= 0.9*c.Rate || now-began > 5*hiccup {
 		c.Doubted = 0
 		return false
 	}
-	if now-c.Doubted > 2*(hiccup+stretch) {
+	if began-c.Doubted > hiccup+now-began { // Too long ago to be the same fall.
 		c.Doubted = now
 	}
-	return p.Opened-stretch < c.Doubted+1
+	return began < c.Doubted+1 // One pause can reach into two pools.
 }
 
 // conclude turns the pool into a measurement once it is large enough, and returns that.

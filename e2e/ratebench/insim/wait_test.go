@@ -102,6 +102,7 @@ func judgeFamilies(t *testing.T, matches []match) {
 	var (
 		logMean float64
 		worse   int
+		missed  []string // Reported after the table, so as not to break it up.
 	)
 	fmt.Println("| Family | Cases | Geometric mean | Above 1.25 |\n|---|--:|--:|--:|")
 	for _, family := range families {
@@ -121,11 +122,14 @@ func judgeFamilies(t *testing.T, matches []match) {
 		mean := math.Exp(sum / float64(n))
 		fmt.Printf("| %s | %d | %.2f | %d |\n", family, n, mean, above)
 		if !(mean <= 0.8) {
-			t.Errorf("family %s has a mean of %.2f, above 0.8", family, mean)
+			missed = append(missed, family)
 		}
 		logMean, worse = logMean+math.Log(mean)/float64(len(families)), worse+above
 	}
 	fmt.Printf("| all | %d | %.2f | %d |\n", len(matches), math.Exp(logMean), worse)
+	if missed != nil {
+		t.Errorf("families %v have a mean above 0.8", missed)
+	}
 	if !(math.Exp(logMean) <= 0.5) || worse*20 > len(matches) {
 		t.Errorf("the mean must be at most 0.5, with at most %d cases above 1.25", len(matches)/20)
 	}
