@@ -145,6 +145,8 @@ func TestRefusals(t *testing.T) {
 		"hostNetwork":                                          {"serviceAccountName: production", "hostNetwork: true"},
 		"volume data comes from outside":                       {"persistentVolumeClaim: {claimName: production}", "hostPath: {path: /}"},
 		"ConfigMap other, which is not in the manifests":       {"configMapRef: {name: settings}", "configMapRef: {name: other}"},
+		"deploy.yaml:9: Secret secrets has no key absent":      {"key: more}", "key: absent}"},
+		"ConfigMap settings has no key a.conf":                 {"persistentVolumeClaim: {claimName: production}", "configMap: {name: settings, items: [{key: a.conf, path: a}]}"},
 		"needs a template or a payloadFile":                    {`, template: "{}"`, ""},
 		`has no container "side"`:                              {"  image: billing:dev", "  container: side"},
 		"app.allow[0]":                                         {"  image: billing:dev", "  allow: ['https://a']"},

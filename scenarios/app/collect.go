@@ -30,7 +30,7 @@ func collectSources(w *Workload, set *manifest.Set, from *manifest.Object, mappe
 		c.collectVolume(volume.VolumeSource)
 	}
 	for _, secret := range w.Template.Spec.ImagePullSecrets {
-		c.take(manifest.KindSecret, secret.Name, new(true), only())
+		c.takeKeys(manifest.KindSecret, secret.Name, new(true), nil)
 	}
 	return c.sources, errors.Join(c.problems...)
 }
@@ -50,9 +50,9 @@ func (c *collector) collectEnv(container *corev1.Container, mapped map[string]st
 	}
 	for _, variable := range container.Env {
 		if from := variable.ValueFrom; from != nil && from.ConfigMapKeyRef != nil {
-			c.take(manifest.KindConfigMap, from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional, only(from.ConfigMapKeyRef.Key))
+			c.takeKeys(manifest.KindConfigMap, from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional, []string{from.ConfigMapKeyRef.Key})
 		} else if from != nil && from.SecretKeyRef != nil {
-			c.take(manifest.KindSecret, from.SecretKeyRef.Name, from.SecretKeyRef.Optional, only(from.SecretKeyRef.Key))
+			c.takeKeys(manifest.KindSecret, from.SecretKeyRef.Name, from.SecretKeyRef.Optional, []string{from.SecretKeyRef.Key})
 		}
 	}
 }
@@ -62,7 +62,7 @@ func (c *collector) collectVolume(volume corev1.VolumeSource) {
 		c.takeFiles(ref.Name, ref.Optional, items(ref.Items))
 	}
 	if ref := volume.Secret; ref != nil {
-		c.take(manifest.KindSecret, ref.SecretName, ref.Optional, items(ref.Items))
+		c.takeKeys(manifest.KindSecret, ref.SecretName, ref.Optional, items(ref.Items))
 	}
 	if volume.Projected == nil {
 		return
@@ -72,29 +72,29 @@ func (c *collector) collectVolume(volume corev1.VolumeSource) {
 			c.takeFiles(ref.Name, ref.Optional, items(ref.Items))
 		}
 		if ref := source.Secret; ref != nil {
-			c.take(manifest.KindSecret, ref.Name, ref.Optional, items(ref.Items))
+			c.takeKeys(manifest.KindSecret, ref.Name, ref.Optional, items(ref.Items))
 		}
 	}
 }
 
 // only wants the given keys or, if none is given, all.
-func only(keys ...string) func(string) bool {
+func only(keys []string) func(string) bool {
 	return func(key string) bool { return len(keys) == 0 || slices.Contains(keys, key) }
 }
 
-func items(projected []corev1.KeyToPath) func(string) bool {
+func items(projected []corev1.KeyToPath) []string {
 	keys := make([]string, len(projected))
 	for i, item := range projected {
 		keys[i] = item.Key
 	}
-	return only(keys...)
+	return keys
 }
 
 // take copies the wanted keys, and returns the object and its copy, or nil if it is not in the manifests.
 func (c *collector) take(kind, name string, optional *bool, wanted func(key string) bool) (*manifest.Object, *Source) {
 	object := c.set.Referent(c.from, kind, name)
 	if object == nil {
-		if optional == nil || !*optional {
+		if required(optional) {
 			c.problems = append(c.problems, fmt.Errorf(
 				"%s: %s %s uses %s %s, which is not in the manifests: add one with values for a test", c.from.File, c.from.Kind, c.from.Name, kind, name))
 		}
@@ -114,8 +114,28 @@ func (c *collector) take(kind, name string, optional *bool, wanted func(key stri
 	return object, c.sources[i]
 }
 
+func required(optional *bool) bool { return optional == nil || !*optional }
+
+// takeKeys takes the given keys or, if none is given, all.
+func (c *collector) takeKeys(kind, name string, optional *bool, keys []string) {
+	if object, source := c.take(kind, name, optional, only(keys)); object != nil && required(optional) {
+		c.require(object, source, keys)
+	}
+}
+
+// require reports the keys for whose lack the kubelet would never start the pod.
+func (c *collector) require(object *manifest.Object, source *Source, keys []string) {
+	for _, key := range keys {
+		if _, taken := source.Data[key]; !taken && !slices.Contains(object.Keys(), key) {
+			c.problems = append(c.problems, fmt.Errorf("%s:%d: %s %s has no key %s, which %s %s uses",
+				object.File, object.Line("metadata"), source.Kind, source.Name, key, c.from.Kind, c.from.Name))
+		}
+	}
+}
+
 // takeFiles takes a ConfigMap for a volume, which unlike a variable also gets its binaryData.
-func (c *collector) takeFiles(name string, optional *bool, wanted func(key string) bool) {
+func (c *collector) takeFiles(name string, optional *bool, keys []string) {
+	wanted := only(keys)
 	object, source := c.take(manifest.KindConfigMap, name, optional, wanted)
 	if object == nil {
 		return
@@ -130,5 +150,8 @@ func (c *collector) takeFiles(name string, optional *bool, wanted func(key strin
 			c.problems = append(c.problems, fmt.Errorf("%s:%d: key %s of ConfigMap %s cannot be decoded", object.File, entry.Key.Line, key, name))
 		}
 		source.Data[key] = string(content)
+	}
+	if required(optional) {
+		c.require(object, source, keys)
 	}
 }
