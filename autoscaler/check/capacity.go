@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/autoscaler/decide"
+	"github.com/lagrig/lagrig/internal/words"
 )
 
 const maxPath = "spec.maxReplicaCount"
@@ -101,7 +100,7 @@ func (t trigger) capped() bool {
 }
 
 func (t trigger) abovePartitions(count int) {
-	set, partitions := t.settings, english.Plural(count, "partition", "")
+	set, partitions := t.settings, words.Count(count, "partition")
 	fix := fmt.Sprintf("set maxReplicaCount to %d, or add partitions", count)
 	switch {
 	case set.Min > count:
@@ -119,7 +118,7 @@ func (t trigger) abovePartitions(count int) {
 		}
 	default:
 		t.report(Warning, RuleAbovePartitions, maxPath, "maxReplicaCount is %d, above the %s, and nothing caps the count.", set.Max, partitions).
-			InForcef("up to %d pods that read no partition", set.Max-count).Fixf("%s, unless they have other work", fix)
+			InForcef("up to %s without a partition", words.Count(set.Max-count, "pod")).Fixf("%s, unless they have other work", fix)
 	}
 }
 
@@ -135,7 +134,7 @@ func (t trigger) stranded(partitions []decide.Partition, count int) {
 		return
 	}
 	finding := t.report(Warning, RuleStrandedReplicas, maxPath, "The cap at %d partitions and the HPA's 10%% tolerance together can strand %s: "+
-		"at %d replicas or more the capped metric is within tolerance, so even a huge lag adds none.", count, english.Plural(reach-first, "pod", ""), first).
+		"at %d replicas or more the capped metric is within tolerance, so even a huge lag adds none.", count, words.Count(reach-first, "pod"), first).
 		InForcef("scaling can stop at %d of %d", first, reach).Fixf("set allowIdleConsumers: \"true\" with maxReplicaCount %d", reach)
 	if k.LimitToPartitionsWithLag {
 		finding.Fix += ", in place of limitToPartitionsWithLag"
@@ -174,8 +173,6 @@ func (t trigger) lowThreshold() {
 	lag := resolved.Target*float64(set.Max-1) + 1
 	if lag <= smallBurst && set.Max > max(2, set.Min) && resolved.MetricType == api.AverageValue && set.Formula == nil {
 		t.report(Note, RuleLowThreshold, t.key("lagThreshold"), "A lag of %.0f already asks for the maximum of %d replicas, given the partitions, so most bursts go straight there.", lag, set.Max).
-			InForcef("%s per replica", records(int64(resolved.Target))).Fixf("set lagThreshold to what one pod handles in the time that a record may wait")
+			InForcef("%s per replica", words.Count(int64(resolved.Target), "record")).Fixf("set lagThreshold to what one pod handles in the time that a record may wait")
 	}
 }
-
-func records(count int64) string { return english.Plural(int(count), "record", "") }

@@ -9,10 +9,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/internal/yamldoc"
 )
 
@@ -72,7 +71,7 @@ func (r *Report) Verdict(failOn Severity) error {
 	case len(r.Objects) == 0:
 		return exit.BadInput.Errorf("nothing to check: the input holds no Kubernetes object")
 	case failing > 0:
-		return exit.Failed.Errorf("check failed on %s", english.Plural(failing, "finding", ""))
+		return exit.Failed.Errorf("check failed on %s", words.Count(failing, "finding"))
 	}
 	return nil
 }

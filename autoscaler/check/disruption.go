@@ -20,7 +20,7 @@ func (s *scaler) fallback() {
 	}
 	held := min(max(fallback.Replicas, set.Min, 1), set.Max)
 	if fallback.Replicas > set.Max || fallback.Replicas < set.Min {
-		s.report(Warning, RuleFallback, path+".replicas", "The fallback's %d replicas lie outside the minimum and maximum, which still apply.", fallback.Replicas).
+		s.report(Warning, RuleFallback, path+".replicas", "The fallback's count of %d lies outside the minimum and maximum, which still apply.", fallback.Replicas).
 			InForcef("a fallback of %d", held).Fixf("choose a count from %d to %d", set.Min, set.Max)
 	}
 	if lowers := fallback.Behavior == api.FallbackStatic || fallback.Behavior == api.FallbackCurrentIfLower; lowers && held < set.Max {

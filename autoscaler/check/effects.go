@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lagrig/lagrig/autoscaler/api"
+	"github.com/lagrig/lagrig/internal/words"
 )
 
 // sleeps reports whether the operator ever takes the workload to zero, or to its idle count.
@@ -61,7 +62,7 @@ func (s *scaler) effects() {
 			InForcef("0 while inactive, and at least 1 while active").Fixf("remove it, or raise minReplicaCount to the count to wake to")
 	case set.Min == set.Max:
 		s.noEffect(Warning, "spec.maxReplicaCount", "The minimum equals the maximum, so no threshold has any effect.").
-			InForcef("%d replicas whenever it runs", set.Max).Fixf("raise maxReplicaCount")
+			InForcef("%s whenever it runs", words.Count(set.Max, "replica")).Fixf("raise maxReplicaCount")
 	case set.Max == 1:
 		s.noEffect(Note, "spec.maxReplicaCount", "With a maximum of 1 the triggers' targets do nothing. Only their activation thresholds choose between 0 and 1.")
 	}

@@ -60,7 +60,7 @@ func (t trigger) workloadMentions(names string) bool {
 	for _, name := range list(names) {
 		for _, c := range w.Containers {
 			for variable, value := range c.Env {
-				if slices.Contains(words(value.Text), name) && (mayName(variable) || strings.ContainsAny(value.Text, "= ")) {
+				if slices.Contains(wordsOf(value.Text), name) && (mayName(variable) || strings.ContainsAny(value.Text, "= ")) {
 					return true
 				}
 			}
@@ -101,10 +101,10 @@ func (t trigger) contradiction(c convention) (name string, value manifest.Value,
 
 // mentions reports whether a word occurs anywhere below node.
 func mentions(node *yaml.Node, word string) bool {
-	return node != nil && (slices.Contains(words(node.Value), word) ||
+	return node != nil && (slices.Contains(wordsOf(node.Value), word) ||
 		slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return mentions(child, word) }))
 }
 
-func words(text string) []string {
+func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;= \t\n\"'[]", r) })
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/lagrig/lagrig/autoscaler/api"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/internal/yamldoc"
 )
 
@@ -30,7 +31,7 @@ func (s *scaler) quota() {
 		if fit < most {
 			s.report(Warning, RuleAboveQuota, "spec.maxReplicaCount", "maxReplicaCount is %d, but ResourceQuota %s admits only %d of these pods, with %s: %s (%s:%d).",
 				most, quota.Name, fit, tightest.Key.Value, tightest.Value.Value, quota.File, tightest.Key.Line).
-				InForcef("at most %d pods, and fewer if others share the namespace; the HPA asks for more and they are never created", fit).
+				InForcef("at most %s, and fewer if others share the namespace; the HPA asks for more and they are never created", words.Count(fit, "pod")).
 				Fixf("raise the quota, or set maxReplicaCount to %d or less", max(fit, 1))
 		}
 	}

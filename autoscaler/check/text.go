@@ -5,9 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/lagrig/lagrig/internal/screen"
+	"github.com/lagrig/lagrig/internal/words"
 )
 
 var severityStyles = map[Severity]screen.Style{Error: screen.Red, Warning: screen.Yellow, Note: screen.Cyan}
@@ -51,7 +50,7 @@ func (r *Report) WriteText(w io.Writer, least Severity) error {
 			style = severityStyles[severity]
 		}
 		if count > 0 {
-			counts = append(counts, english.Plural(count, string(severity), ""))
+			counts = append(counts, words.Count(count, string(severity)))
 		}
 	}
 	verdict := strings.Join(counts, ", ")
@@ -68,7 +67,7 @@ func (r *Report) WriteText(w io.Writer, least Severity) error {
 }
 
 func (r *Report) scope() string {
-	objects := english.Plural(len(r.Objects), "object", "")
+	objects := words.Count(len(r.Objects), "object")
 	if r.scalers == 0 {
 		return fmt.Sprintf("%s, with no ScaledObject among them,", objects)
 	}

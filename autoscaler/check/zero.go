@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lagrig/lagrig/autoscaler/api"
+	"github.com/lagrig/lagrig/internal/words"
 )
 
 // zero finds a zero that can never be reached, or never be left.
@@ -54,7 +55,7 @@ func (t trigger) kafkaWakes() {
 		if waiting == 1 { // Nearly always meant as "wake at one record".
 			severity = Warning
 		}
-		t.report(severity, RuleActivation, t.key("activationLagThreshold"), "The test is \"more than\", so up to %s can wait without limit at zero replicas.", records(waiting)).
+		t.report(severity, RuleActivation, t.key("activationLagThreshold"), "The test is \"more than\", so up to %s can wait without limit at zero replicas.", words.Count(waiting, "record")).
 			InForcef("the workload wakes at a lag of %d", waiting+1).Fixf("use \"0\" to wake for every record")
 	}
 }

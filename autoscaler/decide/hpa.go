@@ -113,7 +113,7 @@ func (m *Metric) recommend(t *Trigger, replicas Replicas, d *Decision) (rule Rul
 			d.note(t, RuleThreshold, "%v is exactly on target for a count of %v", m.Value, float64(current))
 			return m.shapedBy(), true
 		}
-		return d.note(t, RuleTolerance, "%v is %v times the target for a count of %v, which is within the 10%% tolerance",
+		return d.note(t, RuleTolerance, "%v is %v times the target for a count of %v, which is within the 10% tolerance",
 			m.Value, ratio, float64(current)), true
 	case perReplica:
 		wanted = math.Ceil(value / target)

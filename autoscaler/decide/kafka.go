@@ -163,7 +163,7 @@ func (k *KafkaTrigger) measure(t *Trigger, state *TriggerState, reading *Reading
 		return d.failed(t, errNoPartition)
 	}
 	m := Metric{Lag: sum.lag, Partitions: sum.partitions, Active: float64(sum.lag) > t.Activation}
-	m.Rule = d.note(t, RuleLag, "lag is %v over %v partitions", float64(sum.lag), float64(sum.partitions))
+	m.Rule = d.note(t, RuleLag, "lag is %v over %v {partition|partitions}", float64(sum.lag), float64(sum.partitions))
 	if left := len(reading.Partitions) - sum.partitions; left > 0 {
 		m.Rule = d.note(t, RulePartitionLimitation, "partitionLimitation leaves out %v more", float64(left))
 	}
@@ -202,21 +202,21 @@ func (k *KafkaTrigger) limit(t *Trigger, sum tally, m *Metric, d *Decision) int6
 			replicas++
 		}
 		lag = replicas * threshold
-		m.Rule = d.note(t, RuleEvenDistribution, "ensureEvenDistributionOfPartitions reports %v, for a count of %v, which divides %v partitions",
+		m.Rule = d.note(t, RuleEvenDistribution, "ensureEvenDistributionOfPartitions reports %v, for a count of %v, which divides %v {partition|partitions}",
 			float64(lag), float64(replicas), float64(bound))
 	} else if k.AllowIdleConsumers {
 		return lag
 	}
-	rule, words := RulePartitionCap, "capped at %v, which is %v for each of %v partitions"
+	rule, words := RulePartitionCap, "capped at %v, which is %v for each of %v {partition|partitions}"
 	if k.LimitToPartitionsWithLag {
-		bound, rule, words = int64(sum.lagging), RuleLaggingCap, "capped at %v, which is %v for each of %v partitions with lag"
+		bound, rule, words = int64(sum.lagging), RuleLaggingCap, "capped at %v, which is %v for each of %v {partition|partitions} with lag"
 	}
 	switch {
 	case lag/threshold > bound:
 		lag = bound * threshold
 		m.Rule = d.note(t, rule, words, float64(lag), t.Target, float64(bound))
 	case lag/threshold == bound && lag%threshold > 0:
-		m.Rule = d.note(t, RuleCapLeak, "the cap starts only at %v, so %v passes and asks for one replica more than the %v partitions",
+		m.Rule = d.note(t, RuleCapLeak, "the cap starts only at %v, so %v passes and asks for one replica more than the %v {partition|partitions}",
 			float64((bound+1)*threshold), float64(lag), float64(bound))
 	}
 	return lag

@@ -52,7 +52,7 @@ func (g *GroupState) advise(s *Settings, watched *watchedGroup, seen *Observatio
 	wanted.active = float64(max(a.Lag, a.Arrived)) > activation || a.Measured && a.Needed > 1 && a.Arrived > 0 && d.From > 1
 	if unsafe > 0 {
 		wanted.active = true
-		d.note(first, RuleNoCommit, "%v partitions have no commit, so under offsetResetPolicy latest a sleeping group would skip their records", float64(unsafe))
+		d.note(first, RuleNoCommit, "%v {partition has|partitions have} no commit, so under offsetResetPolicy latest a sleeping group would skip {its|their} records", float64(unsafe))
 	}
 	for _, i := range watched.triggers {
 		m := &d.Triggers[i]

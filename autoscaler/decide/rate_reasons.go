@@ -32,7 +32,7 @@ func (d *Decision) explain(t *Trigger, a *rate.Advice, wait float64) Rule {
 	case rate.ForBacklog:
 		return d.note(t, RuleBacklog, "a count of %v takes the arrivals and repays the backlog, aiming at %v s", count, wait)
 	case rate.ErringHigh:
-		return d.note(t, RuleUnknownCapacity, "capacity is not yet measured and %v partitions have lag, so the count is %v", float64(a.Lagging), count)
+		return d.note(t, RuleUnknownCapacity, "capacity is not yet measured and %v {partition has|partitions have} lag, so the count is %v", float64(a.Lagging), count)
 	case rate.Probing:
 		return d.note(t, RuleProbe, "a replica may be able to do more, which a count of %v puts to the test", count)
 	case rate.Watching:
@@ -42,9 +42,9 @@ func (d *Decision) explain(t *Trigger, a *rate.Advice, wait float64) Rule {
 	case rate.AtUseful:
 		return d.note(t, RulePartitionCap, "a replica beyond %v would hold no partition", count)
 	case rate.AtCeiling:
-		return d.note(t, RuleSharedLimit, "more replicas finished no more than %v records/s, so they share a limit downstream and %v are enough", round(a.Ceiling), count)
+		return d.note(t, RuleSharedLimit, "more replicas finished no more than %v records/s, so they share a limit downstream and %v {is|are} enough", round(a.Ceiling), count)
 	case rate.TestingCeiling:
-		return d.note(t, RuleSharedLimit, "the group loses ground at %v records/s; if %v replicas finish as much, they share a limit downstream", round(a.Ceiling), count)
+		return d.note(t, RuleSharedLimit, "the group loses ground at %v records/s; if %v {replica finishes|replicas finish} as much, they share a limit downstream", round(a.Ceiling), count)
 	case rate.ForArrivals:
 	}
 	if a.Needed == a.Replicas {
@@ -79,13 +79,13 @@ func (d *Decision) explainEstimates(t *Trigger, a *rate.Advice) {
 func (d *Decision) explainOddities(t *Trigger, a *rate.Advice) Rule {
 	rule := RuleArrivalRate
 	if a.Markers > 0 {
-		d.note(t, RuleFalseLag, "on %v partitions the last offset is never consumed, so it is taken for a transaction marker", float64(a.Markers))
+		d.note(t, RuleFalseLag, "on %v {partition|partitions} the last offset is never consumed, so it is taken for a transaction marker", float64(a.Markers))
 	}
 	if a.Hot > 0 {
-		rule = d.note(t, RuleHotPartition, "%v hot partitions each get more than a member can finish, which no count cures", float64(a.Hot))
+		rule = d.note(t, RuleHotPartition, "%v hot {partition gets|partitions each get} more than a member can finish, which no count cures", float64(a.Hot))
 	}
 	if a.Stuck > 0 {
-		rule = d.note(t, RuleStuckPartition, "%v stuck partitions are left out: they have an owner, yet their commit does not move", float64(a.Stuck))
+		rule = d.note(t, RuleStuckPartition, "%v stuck {partition is|partitions are} left out: {its|their} owner does not commit", float64(a.Stuck))
 	}
 	return rule
 }

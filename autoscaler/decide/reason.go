@@ -1,8 +1,8 @@
 package decide
 
 import (
-	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -59,18 +59,29 @@ type Reason struct {
 	// Trigger is the trigger that the step concerns, or nil for the object as a whole.
 	Trigger *Trigger
 
-	format  string // Each %v takes the next figure.
+	format  string // Each %v takes the next figure, and each {one|many} agrees with the figure before it.
 	figures [4]float64
 	err     error
 }
 
+var placeholder = regexp.MustCompile(`%v|\{.*?\}`)
+
 // String puts the step into words, such as "kafka orders: lag is 5000 over 12 partitions".
 func (r Reason) String() string {
-	args := make([]any, strings.Count(r.format, "%v"))
-	for i := range args {
-		args[i] = strconv.FormatFloat(math.Round(r.figures[i]*1000)/1000, 'f', -1, 64)
-	}
-	text := fmt.Sprintf(r.format, args...)
+	var figure string
+	rest := r.figures[:]
+	text := placeholder.ReplaceAllStringFunc(r.format, func(found string) string {
+		one, many, choice := strings.Cut(strings.Trim(found, "{}"), "|")
+		switch {
+		case !choice:
+			figure, rest = strconv.FormatFloat(math.Round(rest[0]*1000)/1000, 'f', -1, 64), rest[1:]
+			return figure
+		case figure == "1":
+			return one
+		default:
+			return many
+		}
+	})
 	if r.Trigger != nil {
 		text = r.Trigger.Label + ": " + text
 	}

@@ -103,7 +103,7 @@ func (w *Watcher) Drain(ctx context.Context, limit time.Duration) error {
 			w.status.DrainSeconds = new(time.Since(began).Seconds())
 			return nil
 		case time.Since(began) >= limit:
-			return cmp.Or(err, exit.Failed.Errorf("group %q did not drain within %v: %d records are left", w.query.Group, limit, left))
+			return cmp.Or(err, exit.Failed.Errorf("group %q did not drain within %v: its lag is %d", w.query.Group, limit, left))
 		case wait.For(ctx, drainInterval) != nil:
 			return ctx.Err()
 		}

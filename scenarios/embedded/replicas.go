@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lagrig/lagrig/autoscaler/decide"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/internal/worker"
 	"github.com/lagrig/lagrig/scenarios/live"
 	"github.com/lagrig/lagrig/scenarios/recorder"
@@ -111,7 +112,7 @@ func (s *replicaSet) reconcile() {
 		case i < s.room:
 			s.start(r)
 		default:
-			s.session.Recorder.Unschedulable(s.session.Now(), r.name, fmt.Sprintf("the quota has room for %d replicas", s.room))
+			s.session.Recorder.Unschedulable(s.session.Now(), r.name, "the quota has room for "+words.Count(s.room, "replica"))
 		}
 	}
 }

@@ -12,12 +12,11 @@ import (
 	"text/template"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/lagrig/lagrig/autoscaler/api"
 	"github.com/lagrig/lagrig/autoscaler/check"
 	"github.com/lagrig/lagrig/autoscaler/manifest"
 	"github.com/lagrig/lagrig/internal/exit"
+	"github.com/lagrig/lagrig/internal/words"
 	"github.com/lagrig/lagrig/scenarios"
 )
 
@@ -155,7 +154,7 @@ func (p *page) chooseRate(maxReplicas int) {
 	if rate == 0 && p.WorkTime > 0 && members > 0 {
 		rate = float64(members) / p.WorkTime.Seconds() / 2 / float64(max(1, len(p.Topics)))
 		rate, _ = strconv.ParseFloat(strconv.FormatFloat(rate, 'g', 3, 64), 64) // Three digits.
-		p.Proposed = english.Plural((members+threads-1)/threads, "replica", "")
+		p.Proposed = words.Count((members+threads-1)/threads, "replica")
 	}
 	if rate == 0 {
 		p.Missing = append(p.Missing, "the load (--rate; one is proposed once the partitions and the speed are known)")
