@@ -27,7 +27,7 @@ type Options struct {
 	// FromPackages builds images from packages and never pulls. LAGRIG_IMAGES=packages does the same.
 	FromPackages bool
 	// Binaries is a folder of static Linux builds of lagrig's programs. The default is libexec/ beside the
-	// executable, and then a build of the checkout.
+	// executable, and then a build of lagrig's source.
 	Binaries string
 	// Install allows missing prerequisites to be installed, which is possible as root on Debian.
 	Install bool

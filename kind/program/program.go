@@ -8,18 +8,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 
 	"github.com/lagrig/lagrig/internal/exit"
 	"github.com/lagrig/lagrig/kind/image"
 	"github.com/lagrig/lagrig/kind/internal/cache"
-	"github.com/lagrig/lagrig/kind/internal/command"
 	"github.com/lagrig/lagrig/kind/internal/step"
 )
-
-const module = "github.com/lagrig/lagrig"
 
 // Name is a program in cmd/.
 type Name string
@@ -34,7 +29,7 @@ const (
 )
 
 // Image returns the program's image. The binary comes from the folder binaries if that is not empty, else from
-// libexec/ beside this executable, else from a build of the checkout that holds the working directory.
+// libexec/ beside this executable, else from a build of lagrig's source.
 func (n Name) Image(ctx context.Context, binaries string, progress io.Writer) (image.Image, error) {
 	if binaries != "" {
 		img, err := image.FromBinary(filepath.Join(binaries, string(n)))
@@ -59,13 +54,13 @@ func (n Name) installed() (path string, ok bool) {
 	return path, err == nil
 }
 
-// build keeps each checkout's binaries apart, and in place, so that go skips the link when nothing has changed.
+// build keeps each source's binaries apart, and in place, so that go skips the link when nothing has changed.
 func (n Name) build(ctx context.Context, log *step.Log) (img image.Image, err error) {
-	checkout, err := findCheckout(ctx)
+	source, err := findSource(ctx, mainModule())
 	if err != nil {
 		return img, fmt.Errorf("%s: %w", n, err)
 	}
-	key := fmt.Sprintf("%.6x", sha256.Sum256([]byte(checkout)))
+	key := fmt.Sprintf("%.6x", sha256.Sum256([]byte(source)))
 	dir, err := cache.Dir("programs", key)
 	if err != nil {
 		return img, err
@@ -74,7 +69,7 @@ func (n Name) build(ctx context.Context, log *step.Log) (img image.Image, err er
 	err = cache.Locked(ctx, log, string(n)+"-"+key, func() error {
 		return log.Run("build "+string(n), func() error {
 			// A commit alone must not change the image, and a profile-guided build would add minutes to a first run.
-			_, err := runGo(ctx, checkout, "build", "-buildvcs=false", "-pgo=off", "-ldflags=-s -w", "-o", path, "./cmd/"+string(n))
+			_, err := runGo(ctx, source, "build", "-buildvcs=false", "-pgo=off", "-ldflags=-s -w", "-o", path, "./cmd/"+string(n))
 			if err != nil {
 				return err
 			}
@@ -85,33 +80,17 @@ func (n Name) build(ctx context.Context, log *step.Log) (img image.Image, err er
 	return img, err
 }
 
-// DownloadModules fetches what building the programs will need, if they are to be built from a checkout.
+// DownloadModules fetches what building the programs will need, if they are to be built.
 func DownloadModules(ctx context.Context, binaries string) error {
 	if _, ok := Worker.installed(); ok || binaries != "" {
 		return nil
 	}
-	checkout, err := findCheckout(ctx)
-	if errors.Is(err, errNoCheckout) {
+	source, err := findSource(ctx, mainModule())
+	if errors.Is(err, errNoSource) {
 		return nil // Not every use of a cluster runs the programs, and Image explains this to those that do.
+	} else if err != nil {
+		return err
 	}
-	_, err = runGo(ctx, checkout, "list", "-deps", "./cmd/...")
+	_, err = runGo(ctx, source, "list", "-deps", "./cmd/...")
 	return err
-}
-
-var errNoCheckout = errors.New("no libexec/ folder beside this executable, and no lagrig checkout here to build from: " +
-	"install with 'make install' or from a release archive, or name a folder of binaries with --binaries")
-
-func findCheckout(ctx context.Context) (string, error) {
-	dir, err := runGo(ctx, "", "list", "-m", "-f", "{{.Dir}}", module)
-	if err != nil || dir == "" {
-		return "", errNoCheckout
-	}
-	return dir, nil
-}
-
-func runGo(ctx context.Context, dir string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+runtime.GOARCH)
-	return command.Run(cmd)
 }
